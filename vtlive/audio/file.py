@@ -95,7 +95,7 @@ def _container(path: Path) -> Iterator["InputContainer"]:
             raise VtliveError("the file is empty")
         # An absolute path cannot be mistaken for a URL.
         name, options = str(path.absolute()), {"format_whitelist": _FORMATS}
-        with av.open(name, container_options=options, metadata_errors="ignore") as container:
+        with av.open(name, container_options=options) as container:
             if not container.streams.audio:
                 raise VtliveError("the file holds no sound")
             yield container
