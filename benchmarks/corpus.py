@@ -14,16 +14,16 @@ import numpy as np
 import torch
 
 from vtlive.engine import Model, load_model
-from vtlive.learn.corpus.adaptation import adapt, read_tracing
-from vtlive.learn.corpus.evaluation import Evaluation, Plan, evaluate
-from vtlive.learn.corpus.fitting import Effort
-from vtlive.learn.corpus.load import load_corpus
-from vtlive.learn.corpus.measures import CLOSURES, VARIABLES
-from vtlive.learn.corpus.report import report_html
-from vtlive.learn.corpus.scores import Scores, served
-from vtlive.learn.corpus.sentences import Split, minutes, split
-from vtlive.learn.corpus.streaming import VALIDATED_AT_MS, Recipe, train_streaming
-from vtlive.learn.corpus.tables import Table, tables
+from vtlive.mri.adaptation import adapt, read_tracing
+from vtlive.mri.evaluation import Evaluation, Plan, evaluate
+from vtlive.mri.fitting import Effort
+from vtlive.mri.load import load_corpus
+from vtlive.mri.measures import CLOSURES, VARIABLES
+from vtlive.mri.report import report_html
+from vtlive.mri.scores import Scores, served
+from vtlive.mri.sentences import Split, minutes, split
+from vtlive.mri.streaming import VALIDATED_AT_MS, Recipe, train_streaming
+from vtlive.mri.tables import Table, tables
 
 CPU = Effort(device=torch.device("cpu"))
 COLUMNS = [("p2cp_mm", "tongue"), ("p2cp_mm", "mean"), *(("r", name) for name in VARIABLES)]

@@ -26,13 +26,13 @@ from vtlive.audio.file import read_audio
 from vtlive.audio.mfcc import SAMPLE_RATE
 from vtlive.engine import Frames, animate, load_model, replay_audio
 from vtlive.files import read_phones
+from vtlive.fit import descent, paper
+from vtlive.fit.original import listen
+from vtlive.fit.result import frames_of
+from vtlive.fit.start import find_start
+from vtlive.fit.synthesis import synthesize
+from vtlive.fit.targets import GROUPS, HIGH, LOW, NAMES, SCALE, SHAPE, Targets, time_constants_s
 from vtlive.learn import vtl
-from vtlive.learn.fitting import descent, paper
-from vtlive.learn.fitting.original import listen
-from vtlive.learn.fitting.result import frames_of
-from vtlive.learn.fitting.start import find_start
-from vtlive.learn.fitting.synthesis import synthesize
-from vtlive.learn.fitting.targets import GROUPS, HIGH, LOW, NAMES, SCALE, SHAPE, Targets, time_constants_s
 from vtlive.learn.teacher.measured import from_contours
 from vtlive.phones import TimedPhone, parse_phone
 from vtlive.phones.segment import PAUSE

@@ -21,15 +21,15 @@ from vtlive.audio.file import read_audio
 from vtlive.audio.resample import resample
 from vtlive.errors import VtliveError
 from vtlive.files import read_phones
-from vtlive.therapy.calibration import Correction, calibrate, sample_of
-from vtlive.therapy.contrasts import ACCENTED
-from vtlive.therapy.cutting import Take
-from vtlive.therapy.gauge import PASS, UNLIKE, gauge_for
-from vtlive.therapy.hearing import Heard
-from vtlive.therapy.targets import Models, Target
+from vtlive.studio.calibration import Correction, calibrate, sample_of
+from vtlive.studio.contrasts import ACCENTED
+from vtlive.studio.cutting import Take
+from vtlive.studio.gauge import PASS, UNLIKE, gauge_for
+from vtlive.studio.hearing import Heard
+from vtlive.studio.targets import Models, Target
 
 sys.path[:0] = [
-    str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "tests/models", "tests/therapy")
+    str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "tests/models", "tests/studio")
 ]
 
 VOWEL_PAIRS = "i/ɪ ɪ/ɛ eɪ/ɛ u/ʊ ʊ/ʌ oʊ/ʌ ɝ/ʊ ɝ/ʌ ɛ/ʌ ɛ/æ ɑ/ʌ"
@@ -274,10 +274,10 @@ def delay(_data, _models):
     from virtual_screen import start_screen
 
     from vtlive.phones.speak import speak
-    from vtlive.therapy.store import Store
-    from vtlive.therapy.word_lists import Entry
-    from vtlive.view.studio.session import Session
-    from vtlive.view.studio.window import PRACTICE, Studio
+    from vtlive.studio.qt.session import Session
+    from vtlive.studio.qt.window import PRACTICE, Studio
+    from vtlive.studio.store import Store
+    from vtlive.studio.word_lists import Entry
 
     def wait(seconds):
         QTimer.singleShot(round(1000 * seconds), (loop := QEventLoop()).quit)

@@ -18,7 +18,7 @@ from vtlive.daemon.client import Client, join_frames
 from vtlive.daemon.playback import play_phones, play_source
 from vtlive.daemon.private import PrivateDaemon
 from vtlive.engine import Frames, animate
-from vtlive.files.retime import retime, stretch, stretch_blocks
+from vtlive.engine.retime import retime, stretch, stretch_blocks
 from vtlive.files.source import open_source
 from vtlive.phones import TimedPhone, parse_phone
 

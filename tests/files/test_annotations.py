@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from vtlive.errors import VtliveError
 from vtlive.files import read_phones
-from vtlive.files.annotation import Annotation, ReadOptions
-from vtlive.files.phone_map import read_phone_map
+from vtlive.files.annotations.annotation import Annotation, ReadOptions
+from vtlive.files.annotations.phone_map import read_phone_map
 
 
 @pytest.fixture

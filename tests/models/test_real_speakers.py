@@ -7,10 +7,10 @@ import torch
 from vtlive import FRAME_S
 from vtlive.engine import Frames, load_model
 from vtlive.files.source import open_source
-from vtlive.learn.decoder import Decoded
-from vtlive.learn.shipped.recipes import SIZES, rebuild_audio, rebuild_phonemes
+from vtlive.learn.networks.decoder import Decoded
 from vtlive.learn.teacher.fit import correlation, model_measures
 from vtlive.learn.teacher.measured import read_speakers
+from vtlive.recipes.recipes import SIZES, rebuild_audio, rebuild_phonemes
 
 
 @pytest.fixture(scope="module")

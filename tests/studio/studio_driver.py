@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from vtlive.audio.microphone import State
 from vtlive.phones.speak import speak, speak_ipa
-from vtlive.therapy.store import Store
-from vtlive.view.studio.session import Session
-from vtlive.view.studio.window import Studio
+from vtlive.studio.qt.session import Session
+from vtlive.studio.qt.window import Studio
+from vtlive.studio.store import Store
 
 
 def said(text, rate=0.8):

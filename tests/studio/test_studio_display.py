@@ -5,7 +5,7 @@ from virtual_microphone import virtual_microphone  # noqa: F401
 from virtual_screen import virtual_screen  # noqa: F401
 
 from vtlive.engine import animate
-from vtlive.therapy.word_lists import Entry
+from vtlive.studio.word_lists import Entry
 from vtlive.view.cues import Cues
 from vtlive.view.legend import draw_legend
 from vtlive.view.pose import Pose

@@ -10,7 +10,7 @@ from virtual_microphone import virtual_microphone  # noqa: F401
 from virtual_screen import virtual_screen  # noqa: F401
 
 from vtlive.errors import VtliveError
-from vtlive.view.studio.launcher import install_shortcut
+from vtlive.studio.qt.launcher import install_shortcut
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="moves the user's folders by Linux's variables")
 

@@ -13,9 +13,9 @@ from virtual_screen import virtual_screen  # noqa: F401
 
 from vtlive.audio.file import write_wav
 from vtlive.audio.microphone import State
-from vtlive.therapy.gauge import PASS
-from vtlive.view.studio.calibration_dialog import CalibrationDialog
-from vtlive.view.studio.window import CLIENT, REVIEW, TARGET
+from vtlive.studio.gauge import PASS
+from vtlive.studio.qt.calibration_dialog import CalibrationDialog
+from vtlive.studio.qt.window import CLIENT, REVIEW, TARGET
 
 NAME = "=<b>Demo</b>/1"
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vtlive.engine import animate, load_model
-from vtlive.learn import air as fitting
 from vtlive.learn import vtl
+from vtlive.recipes import area_table as fitting
 from vtlive.tract import CONTACT_MM
 from vtlive.tract.air import air_column, nasal_cm2
 from vtlive.tract.tube import resample, resonances_hz

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from vtlive.files.annotation import ReadOptions
-    from vtlive.learn.corpus.load import Corpus
+    from vtlive.files.annotations.annotation import ReadOptions
+    from vtlive.mri.load import Corpus
 
 
 class Closures(StrEnum):
@@ -35,7 +35,7 @@ Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps.  [
 
 
 def require_train_extra() -> None:
-    from vtlive.files.extras import import_extra
+    from vtlive.extras import import_extra
 
     for module in ("torch", "scipy", "safetensors", "onnx", "vocaltractlab_cython"):
         import_extra(module, "train")
@@ -51,8 +51,8 @@ def read_corpus(
 ) -> "Corpus":
     """Load a corpus, and print what is wrong with it and what is left."""
     from vtlive.errors import VtliveError
-    from vtlive.learn.corpus.layouts import Scanner
-    from vtlive.learn.corpus.load import load_corpus
+    from vtlive.mri.layouts import Scanner
+    from vtlive.mri.load import load_corpus
 
     corpus = load_corpus(folder, speakers or (), options, Scanner(pixel_mm, frame_rate, sync_shift))
     for problem in corpus.problems:

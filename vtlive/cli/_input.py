@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from vtlive.files.annotation import ReadOptions
+    from vtlive.files.annotations.annotation import ReadOptions
 
 Tier = Annotated[str | None, Option(metavar="NAME", help="The tier that holds the phones, if several could.")]
 Alphabet = Annotated[str | None, Option(metavar="NAME", help="ipa, arpabet or xsampa, if the labels leave it open.")]
@@ -30,8 +30,8 @@ def read_options(
     transcript: Path | None = None,
 ) -> "ReadOptions":
     from vtlive.errors import VtliveError
-    from vtlive.files.annotation import ReadOptions
-    from vtlive.files.phone_map import read_phone_map
+    from vtlive.files.annotations.annotation import ReadOptions
+    from vtlive.files.annotations.phone_map import read_phone_map
 
     if transcript and not transcript.exists():
         raise VtliveError(f"--transcript takes a text file or a folder of them, and there is no {transcript}")

@@ -36,8 +36,8 @@ def adapt(
     require_train_extra()
     from vtlive.engine.model import SHIPPED
     from vtlive.errors import VtliveError
-    from vtlive.learn.corpus import adaptation
-    from vtlive.learn.corpus.warp import Proportions
+    from vtlive.mri import adaptation
+    from vtlive.mri.warp import Proportions
     from vtlive.phones import parse_phone
 
     folder, proportions = model or SHIPPED, Proportions(mouth, pharynx, angle, palate)

@@ -42,18 +42,18 @@ def evaluate(
     overwrite: Overwrite = False,
 ) -> None:
     """Compare vtlive with the methods of Ribeiro et al. (2022) on tracked MRI. Run it again to resume."""
-    from vtlive.files.extras import import_extra
+    from vtlive.extras import import_extra
 
     _corpus.require_train_extra()
     import_extra("matplotlib", "train")
     from vtlive.engine import load_model
     from vtlive.files.output import atomic_output, refuse_existing
-    from vtlive.learn.corpus import evaluation
-    from vtlive.learn.corpus.fitting import Effort, choose_device
-    from vtlive.learn.corpus.report import report_html
-    from vtlive.learn.corpus.streaming import Recipe
-    from vtlive.learn.corpus.tables import tables
-    from vtlive.learn.corpus.training import checkpoints_for, starting_models
+    from vtlive.mri import evaluation
+    from vtlive.mri.fitting import Effort, choose_device
+    from vtlive.mri.report import report_html
+    from vtlive.mri.streaming import Recipe
+    from vtlive.mri.tables import tables
+    from vtlive.mri.training import checkpoints_for, starting_models
 
     for name in ("results.json", "report.html"):
         refuse_existing(out / name, overwrite)

@@ -42,8 +42,8 @@ def fit(
 ) -> None:
     """Find the articulatory targets that make a synthesizer say what a recording says."""
     from vtlive.errors import VtliveError
-    from vtlive.files.extras import import_extra
-    from vtlive.learn.fitting.plan import Settings, plan_jobs
+    from vtlive.extras import import_extra
+    from vtlive.fit.plan import Settings, plan_jobs
 
     if math.isnan(closeness + (seconds or 0)):
         raise VtliveError("--closeness and --seconds take numbers")
@@ -57,7 +57,7 @@ def fit(
         raise Exit(1)
     for module in ("vocaltractlab_cython", "torch", "safetensors", "scipy", "matplotlib"):
         import_extra(module, "fit")
-    from vtlive.learn.fitting.batch import fit_all
+    from vtlive.fit.batch import fit_all
 
     if not fit_all(planned, jobs, scheduler) or problems:
         raise Exit(1)

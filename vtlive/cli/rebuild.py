@@ -29,12 +29,12 @@ def rebuild(
 ) -> None:
     """Rebuild a shipped model from its data."""
     from vtlive.engine import load_model
-    from vtlive.files.extras import import_extra
+    from vtlive.extras import import_extra
     from vtlive.files.output import atomic_output
 
     import_extra("torch", "train").set_flush_denormal(True)  # a softmax's far tail is slow to multiply otherwise
     import_extra("vocaltractlab_cython", "train")
-    from vtlive.learn.shipped.recipes import rebuild_audio, rebuild_phonemes
+    from vtlive.recipes.recipes import rebuild_audio, rebuild_phonemes
 
     with atomic_output(out, overwrite) as partial:
         if kind == "phonemes":

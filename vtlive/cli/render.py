@@ -105,8 +105,8 @@ def render(
 
 
 def _render_course(course: Path, defaults: "Job", workers: int | None) -> None:
-    from vtlive.files.pool import run_jobs
-    from vtlive.files.progress import Progress
+    from vtlive.batch.pool import run_jobs
+    from vtlive.batch.progress import Progress
     from vtlive.view.video.course import read_course
     from vtlive.view.video.job import run
 

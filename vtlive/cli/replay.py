@@ -11,7 +11,7 @@ from vtlive.cli._input import Alphabet, Jobs, PhoneMap, Scheduler, Tier, TimeUni
 from vtlive.cli._options import Language, Lookahead, Model, Overwrite
 
 if TYPE_CHECKING:
-    from vtlive.files.batch import Outcome
+    from vtlive.batch.replay_jobs import Outcome
 
 
 class Format(StrEnum):
@@ -38,10 +38,10 @@ def replay(
     overwrite: Overwrite = False,
 ) -> None:
     """Turn annotations or sound into files of contours and tract variables."""
+    from vtlive.batch.pool import run_jobs
+    from vtlive.batch.progress import Progress
+    from vtlive.batch.replay_jobs import Settings, plan_jobs, replay_file, worth_a_pool
     from vtlive.errors import VtliveError
-    from vtlive.files.batch import Settings, plan_jobs, replay_file, worth_a_pool
-    from vtlive.files.pool import run_jobs
-    from vtlive.files.progress import Progress
 
     options = read_options(tier, alphabet, language, time_unit, phone_map, transcript)
     settings = Settings(options, model, lookahead, file_format.value, variables_only, overwrite)

@@ -28,7 +28,7 @@ def studio(
     from vtlive.view.application import application, has_display, run_window
 
     if install_shortcut:
-        from vtlive.view.studio import launcher
+        from vtlive.studio.qt import launcher
 
         folders = {"--model": model, "--records": records, "--keys": keys if join else None}
         options = [word for name, path in folders.items() if path for word in (name, str(path.resolve()))]
@@ -39,10 +39,10 @@ def studio(
     if not has_display():
         raise VtliveError("there is no display to open the studio on")
 
-    from vtlive.therapy.store import Store
-    from vtlive.view.studio.session import Session
-    from vtlive.view.studio.style import failures_shown
-    from vtlive.view.studio.window import Studio
+    from vtlive.studio.qt.session import Session
+    from vtlive.studio.qt.style import failures_shown
+    from vtlive.studio.qt.window import Studio
+    from vtlive.studio.store import Store
 
     application().setStyle("Fusion")
     with failures_shown(), Store(records) as store:

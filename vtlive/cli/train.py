@@ -31,9 +31,9 @@ def train(
     """Train a live model of one speaker from tracked MRI. Run it again to resume."""
     _corpus.require_train_extra()
     from vtlive.errors import VtliveError
-    from vtlive.learn.corpus.fitting import Effort, choose_device
-    from vtlive.learn.corpus.streaming import Recipe
-    from vtlive.learn.corpus.training import MODEL_MARKS, check_output, starting_models, train_models
+    from vtlive.mri.fitting import Effort, choose_device
+    from vtlive.mri.streaming import Recipe
+    from vtlive.mri.training import MODEL_MARKS, check_output, starting_models, train_models
 
     options = read_options(tier, alphabet, language, phone_map=phone_map)
     if check:

@@ -22,8 +22,8 @@ from vtlive.daemon import protocol
 from vtlive.daemon.client import Client
 from vtlive.daemon.wire import Kind
 from vtlive.engine import Frames
+from vtlive.engine.retime import retime, stretch_blocks
 from vtlive.errors import VtliveError
-from vtlive.files.retime import retime, stretch_blocks
 from vtlive.phones import TimedPhone
 
 if TYPE_CHECKING:

@@ -1,5 +1,5 @@
 """Annotation readers, exports and recordings."""
 
-from vtlive.files.annotation import read_phones
+from vtlive.files.annotations.annotation import read_phones
 
 __all__ = ["read_phones"]

@@ -12,7 +12,7 @@ import numpy as np
 
 from vtlive.audio.file import open_audio, read_audio
 from vtlive.errors import VtliveError
-from vtlive.files.extras import import_extra
+from vtlive.extras import import_extra
 from vtlive.files.text import read_text
 from vtlive.phones import PAUSE, TimedPhone, accent_of, parse_phone
 from vtlive.phones.alphabets import ARPABET_CONSONANTS, ARPABET_VOWELS

@@ -13,7 +13,7 @@ import numpy as np
 
 from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
-from vtlive.files.extras import import_extra
+from vtlive.extras import import_extra
 from vtlive.files.frames_file import FORMAT_VERSION, FramesFile, write_frames
 from vtlive.files.output import atomic_output
 from vtlive.tract import POINTS, SIGNALS, TRACT_VARIABLES

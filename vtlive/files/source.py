@@ -12,7 +12,7 @@ from vtlive.audio.file import AUDIO_SUFFIXES, open_audio
 from vtlive.engine import Frames, Model, load_model, replay_audio, replay_phones
 from vtlive.engine.model import Kind
 from vtlive.errors import VtliveError
-from vtlive.files.annotation import READERS, Annotation, ReadOptions
+from vtlive.files.annotations.annotation import READERS, Annotation, ReadOptions
 from vtlive.files.frames_file import FramesFile
 from vtlive.files.naming import naming
 from vtlive.files.recording import SUFFIX as RECORDING_SUFFIX

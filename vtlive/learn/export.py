@@ -10,8 +10,8 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from vtlive.engine.model import FORMAT_VERSION, Description
-from vtlive.learn.decoder import Decoder
-from vtlive.learn.encoders import Encoder
+from vtlive.learn.networks.decoder import Decoder
+from vtlive.learn.networks.encoders import Encoder
 
 
 class _Published(nn.Module):

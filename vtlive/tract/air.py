@@ -11,7 +11,7 @@ from vtlive.tract import CONTACT_MM
 from vtlive.tract.cuts import CUTS, Cuts, cut
 from vtlive.tract.tube import formants_hz, resample
 
-# A side view shows no breadth, so a cut's area comes from this table, fitted by vtlive.learn.air. Each row is a
+# A side view shows no breadth, so a cut's area comes from this table, fitted by recipes/area_table.py. Each row is a
 # station along the tract. Its columns are log areas at GAPS_MM, then the weights of the two terms in `terms`.
 TABLE = Path(__file__).with_name("areas.json")
 STATIONS = 28

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 from vtlive import FRAME_S
 from vtlive.engine.frames import Frames
 from vtlive.engine.model import Kind
-from vtlive.files.retime import interpolate
+from vtlive.engine.retime import interpolate
 from vtlive.view.application import application
 from vtlive.view.backdrop import Backdrop
 from vtlive.view.camera import Box, Camera

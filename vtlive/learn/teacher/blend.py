@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vtlive.learn.geometry import GATES, STATE_HIGH, STATE_LOW, STATE_NAMES, STATE_SCALE, column
+from vtlive.learn.networks.geometry import GATES, STATE_HIGH, STATE_LOW, STATE_NAMES, STATE_SCALE, column
 from vtlive.learn.teacher.prior import prior, rest
 from vtlive.learn.teacher.script import REACH, Script, Unit
 from vtlive.learn.vtl import PARAMETERS

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlive.learn.geometry import PAIRS, STATE_HIGH, STATE_LOW, column
+from vtlive.learn.networks.geometry import PAIRS, STATE_HIGH, STATE_LOW, column
 from vtlive.learn.teacher.prior import ANY, prior
 from vtlive.phones.segment import Segment
 from vtlive.tract import TRACT_VARIABLES

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import relu
 
-from vtlive.learn.decoder import Decoded, Decoder
-from vtlive.learn.geometry import PAIRS
 from vtlive.learn.loop import Schedule, train
+from vtlive.learn.networks.decoder import Decoded, Decoder
+from vtlive.learn.networks.geometry import PAIRS
 from vtlive.learn.teacher import babble
 from vtlive.learn.teacher.blend import Table, Teacher
 from vtlive.learn.teacher.demands import demands

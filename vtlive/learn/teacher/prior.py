@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 
-from vtlive.learn.geometry import STATE_HIGH, STATE_LOW, STATE_NAMES, column
+from vtlive.learn.networks.geometry import STATE_HIGH, STATE_LOW, STATE_NAMES, column
 from vtlive.learn.vtl import stock
 from vtlive.phones.segment import Segment
 

@@ -1,0 +1,187 @@
+import json
+import re
+
+import numpy as np
+import pytest
+import torch
+from lab import run, sentence, write_npz
+
+from vtlive.engine import Frames, load_model, load_models, replay_phones
+from vtlive.learn import loop
+from vtlive.mri import streaming
+from vtlive.mri.measures import VARIABLES, correlation, p2cp, tract_variables
+from vtlive.phones import TimedPhone, parse_phone
+from vtlive.tract import CONTACT_MM
+
+TRACKED = ("tongue", "upper-lip", "lower-lip", "upper-incisor", "soft-palate", "pharynx")
+
+
+def say(model, phones):
+    return Frames.join(list(replay_phones(model, [TimedPhone(parse_phone(s), ms) for s, ms in phones])))
+
+
+def assert_stops_close(model):
+    for stop, name in {"p": "LA", "t": "TTCD", "k": "TBCD"}.items():
+        frames = say(model, [("", 180), ("a", 126), (stop, 126), ("a", 126)])
+        gaps_mm = tract_variables(frames.contours, frames.articulators)[:, VARIABLES.index(name)]
+        assert gaps_mm[16:25].min() <= CONTACT_MM, stop
+        assert gaps_mm[-3] > 1, stop
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("anna")
+    for number in range(16):
+        write_npz(folder, number, TRACKED)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def trained(corpus, tmp_path_factory):
+    out = tmp_path_factory.mktemp("models") / "anna"
+    assert run("train", corpus, "--out", out, "--steps", 110) is None
+    assert [path.name for path in out.parent.iterdir()] == ["anna"]
+    return out
+
+
+def test_a_trained_model_follows_its_speaker_on_a_new_sentence(trained):
+    (model,) = load_models(trained).values()
+    phones, true = sentence(99)
+    frames = say(model, phones)[: len(true)]
+    assert (model.name, frames.articulators) == ("anna", TRACKED)
+    for name in ("LA", "TTCD", "TBCD"):
+        assert correlation(frames.track(name), true.track(name)) > 0.8
+    assert np.isnan(frames.track("GLO")).all()
+    assert_stops_close(model)
+
+
+def test_a_trained_model_rests_in_silence_and_touches_nowhere(trained):
+    model = load_model("phonemes", trained)
+    frames = say(model, [("t", 90), ("a", 180), ("", 5000)])
+    assert np.abs(frames.contours[40:] - model.rest.contours).max() < 0.01
+    assert min(model.rest.track(name)[0] for name in ("LA", "TTCD", "TBCD")) > CONTACT_MM
+
+
+def test_sound_trains_an_audio_model_even_with_a_tongue_alone(tmp_path):
+    for number in range(6):
+        write_npz(tmp_path / "lab", number, ["tongue"], sound=True)
+    write_npz(tmp_path / "new", 99, sound=True)
+    assert run("train", tmp_path / "lab", "--out", tmp_path / "model", "--steps", 70, "--start-from", "shipped") is None
+    assert run("replay", tmp_path / "new" / "099.wav", "--out", tmp_path / "out", "--model", tmp_path / "model") is None
+    true = sentence(99)[1].contour("tongue")
+    with np.load(tmp_path / "out" / "099.npz") as result:
+        assert result["articulators"].tolist() == ["tongue"]
+        assert np.isnan(result["tract_variables"]).all()
+        assert correlation(result["contours"][: len(true), 0, 15:40, 1], true[:, 15:40, 1]).mean() > 0.6
+
+
+def test_a_stopped_run_resumes_to_the_same_model_and_a_seed_changes_it(corpus, tmp_path, monkeypatch):
+    real, calls = streaming.streaming_loss, []
+
+    def interrupted_once(*arguments):
+        calls.append(None)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    def weights(name, *options):
+        run("train", corpus, "--out", tmp_path / name, "--steps", 5, *options)
+        path = tmp_path / name / "phonemes" / "encoder.safetensors"
+        return path.read_bytes() if path.exists() else None
+
+    monkeypatch.setattr(loop, "_SAVE_EVERY_S", 0)
+    monkeypatch.setattr(streaming, "streaming_loss", interrupted_once)
+    assert weights("stopped") is None
+    resumed = weights("stopped")
+    assert len(calls) == 6
+    assert resumed == weights("whole") != weights("other", "--seed", 1)
+
+
+def test_no_command_replaces_what_is_not_its_own(corpus, trained, tmp_path):
+    assert "--overwrite" in run("train", corpus, "--out", trained)
+    assert "not an earlier output" in run("train", corpus, "--out", corpus, "--overwrite")
+    assert "not an earlier output" in run("adapt", "--to", "child", "--out", corpus, "--overwrite")
+    assert "overlaps" in run("adapt", "--model", trained, "--mouth", 0.9, "--out", trained, "--overwrite")
+    (tmp_path / "report.html").write_text("mine")
+    assert "--overwrite" in run("evaluate", corpus, "--out", tmp_path)
+    assert len(list(corpus.iterdir())) == 32
+
+
+def test_bad_requests_get_a_message_and_leave_nothing(corpus, trained, tmp_path):
+    write_npz(tmp_path / "one", 0)
+    out = tmp_path / "out"
+    assert "too few" in run("train", tmp_path / "one", "--out", out)
+    assert "not a folder" in run("train", tmp_path / "none", "--out", out)
+    assert "cannot be used" in run("train", corpus, "--out", out, "--device", "abacus")
+    assert "either a tracing" in run("adapt", "--out", out)
+    assert "from 0.5 to 1.4" in run("adapt", "--out", out, "--mouth", "nan")
+    assert "--model-is" in run("adapt", "--out", out, "--model", trained, "--to", "child")
+    assert "not 9999" in run("adapt", corpus / "000.npz", "--frame", 9999, "--out", out)
+    assert [path.name for path in tmp_path.iterdir()] == ["one"]
+
+
+def test_evaluate_compares_three_methods_over_folds(corpus, tmp_path, capsys):
+    assert run("evaluate", corpus, "--out", tmp_path / "out", "--folds", 2, "--epochs", 2, "--steps", 20) is None
+    results = json.loads((tmp_path / "out" / "results.json").read_text())
+    assert results["test_sentences"] == ["000", "004", "008", "012"]
+    tongue = {name: own["p2cp_mm"]["tongue"] for name, own in results["methods"].items()}
+    assert tongue["baseline"]["mean"] < tongue["paper"]["mean"]  # two epochs teach it nothing
+    assert tongue["ours"]["sd"] > 0
+    assert 0 <= results["p_values"]["ours against paper"]["r"]["LA"] <= 1
+    assert list(results["lookahead"]) == ["0", "18", "36", "72", "108", "144", "180"]
+    printed = capsys.readouterr().out
+    assert f"{tongue['ours']['mean']:.3f} ± {tongue['ours']['sd']:.3f}" in printed
+    assert "capped at 2 epochs" in printed
+    page = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"] * 9
+
+
+def test_evaluate_says_when_a_model_has_seen_the_test_set(corpus, trained, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("vtlive.mri.report._figures", lambda found: [])
+    assert run("evaluate", corpus, "--out", tmp_path / "seen", "--model", trained) is None
+    assert "trained on 4 of the test sentences" in capsys.readouterr().out
+    assert run("train", corpus, "--out", tmp_path / "fair", "--hold-out", "--steps", 1) is None
+    assert run("evaluate", corpus, "--out", tmp_path / "unseen", "--model", tmp_path / "fair") is None
+    assert "trained on" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("own", [False, True], ids=["shipped", "lab"])
+def test_one_frame_gives_a_model_the_speakers_anatomy(trained, tmp_path, own):
+    def smaller(points):
+        return points * (0.84, 0.78) + points[..., 1:] * (0.08, 0)
+
+    phones, true = sentence(99)
+    np.savez(tmp_path / "frame.npz", **{name: smaller(true.contour(name)[20]) + 40 for name in TRACKED})
+    assert run("adapt", tmp_path / "frame.npz", "--out", tmp_path / "new", *(["--model", trained] * own)) is None
+    before, after = load_model("phonemes", trained if own else None), load_model("phonemes", tmp_path / "new")
+    wanted = np.stack([smaller(true.contour(name)) for name in TRACKED], 1)
+    errors_mm = [
+        p2cp(np.stack([say(model, phones).contour(name)[: len(true)] for name in TRACKED], 1), wanted).mean()
+        for model in (before, after)
+    ]
+    assert errors_mm[1] < 0.4 * errors_mm[0]
+    assert_stops_close(after)
+
+
+def test_a_child_is_smaller_mostly_in_the_pharynx_and_still_closes_everything(tmp_path):
+    assert run("adapt", "--to", "child", "--out", tmp_path / "child") is None
+    models, man = load_models(tmp_path / "child"), load_model("phonemes")
+    assert set(models) == {"phonemes", "audio"}
+    for model in models.values():
+        adult, child = load_model(model.kind).rest, model.rest
+        assert child.contour("upper-incisor")[0, 0, 0] / adult.contour("upper-incisor")[0, 0, 0] == pytest.approx(
+            0.8, 0.02
+        )
+        assert child.contour("vocal-folds")[..., 1].mean() / adult.contour("vocal-folds")[..., 1].mean() < 0.7
+    assert_stops_close(models["phonemes"])
+    phones = [("a", 150), ("s", 200), ("a", 100), ("m", 200), ("a", 150)]
+    before, after = (say(model, phones).track("VEL")[[14, 31]] for model in (man, models["phonemes"]))
+    assert ((before <= CONTACT_MM) == (after <= CONTACT_MM)).all()

@@ -1,0 +1,1 @@
+"""Files of timed labels, read as phones."""

@@ -1,0 +1,1 @@
+"""The networks of a model folder, in torch: encoders, geometry, contact and the decoder."""

@@ -1,0 +1,137 @@
+"""The shipped models' state, and the network that learns VocalTractLab's geometry for it."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from vtlive.learn import vtl
+from vtlive.learn.loop import Schedule, train
+from vtlive.learn.networks.anatomy import draw
+from vtlive.learn.networks.contact import CLEARANCE_MM, Pair, along
+from vtlive.learn.networks.decoder import Decoder
+from vtlive.tract import ARTICULATORS, POINTS
+
+# VocalTractLab's parameters in its own units, then how far each constriction is closed, then what the outline hides.
+GATES = ("teeth", "lips", "tip", "body")
+STATE_NAMES = (*vtl.PARAMETERS, *GATES, "lateral", "voicing", "GLO", "confidence")
+STATE_LOW = np.array([*vtl.LOW, 0, 0, 0, 0, 0, 0, 0, 0], np.float32)
+STATE_HIGH = np.array([*vtl.HIGH, 1, 1, 1, 1, 1, 1, 8, 1], np.float32)
+STATE_HIGH[STATE_NAMES.index("JA")] = -1.2  # any higher and the incisors collide
+STATE_SCALE = np.minimum(STATE_HIGH - STATE_LOW, 4) / 4  # about how much each value varies in speech
+CLOSURES = [STATE_NAMES.index(name) for name in ("lips", "tip", "body")]
+_SHAPING = len(vtl.PARAMETERS) + 1  # the lower lip tucks in as it goes to the teeth
+_WIDTH, _CODE = 160, 56
+
+PAIRS = (
+    Pair(
+        "tongue",
+        range(28, 44),
+        along("upper-incisor", 0, 21, 13) + along("upper-incisor", 22.5, 42, 19),
+        gap="TTCD",
+        location="TTCL",
+        measured=range(3, 16),
+        gate="tip",
+        pull=(0.12, 0.3, 0.5, 0.7, 0.88, 1, 1, 1, 1, 1, 1, 1, 1, 0.98, 0.95, 0.85),
+        clearance_mm=CLEARANCE_MM,
+        follow=(0, 3),
+    ),
+    Pair(
+        "tongue",
+        range(12, 28),
+        along("soft-palate", 23, 1, 17) + along("upper-incisor", 0, 22, 15),
+        gap="TBCD",
+        location="TBCL",
+        gate="body",
+        pull=(0.6, 0.85, *[1] * 11, 0.9, 0.7, 0.45),
+        clearance_mm=CLEARANCE_MM,
+        follow=(3, 1),
+    ),
+    Pair("tongue", range(34, 50), along("lower-incisor", 39, 24, 16) + along("lower-incisor", 22.5, 0, 16)),
+    Pair(
+        "lower-lip",
+        (8, 10, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 24, 26, 28),
+        along("upper-lip", 4, 35, 32),
+        gap="LA",
+        gate="lips",
+        pull=(0, 0, 0.1, 0.25, 0.45, 0.7, 0.9, 1, 1, 1, 1, 0.95, 0.9, 0.75, 0.55, 0.35),
+        clearance_mm=CLEARANCE_MM,
+        follow=(0, 4),
+    ),
+    Pair(
+        "lower-lip",
+        range(6, 22),
+        along("upper-incisor", 26, 47, 32),
+        gate="teeth",
+        pull=(0.1, 0.3, 0.6, 0.85, *[1] * 8, 0.9, 0.75, 0.6, 0.45),
+        follow=(2, 3),
+    ),
+    Pair("soft-palate", range(23, 39), along("pharynx", 22, 45, 32), gap="VEL"),
+)
+
+
+def column(name: str) -> int:
+    return STATE_NAMES.index(name)
+
+
+def state_ranges() -> tuple[Tensor, Tensor, Tensor]:
+    """Each value's scale, least and greatest, as an encoder takes them."""
+    return torch.tensor(STATE_SCALE), torch.tensor(STATE_LOW), torch.tensor(STATE_HIGH)
+
+
+class Coder(nn.Module):
+    """States (N, S) to the few numbers in which the contours are linear."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first = nn.Linear(_SHAPING, _WIDTH)
+        self.second = nn.Linear(_WIDTH, _WIDTH)
+        self.last = nn.Linear(_WIDTH + _SHAPING, _CODE)
+        self.centre = torch.tensor((STATE_LOW + STATE_HIGH)[:_SHAPING] / 2)
+        self.gain = torch.tensor(1 / STATE_SCALE[:_SHAPING])
+
+    def forward(self, states: Tensor) -> Tensor:
+        scaled = (states[:, :_SHAPING] - self.centre) * self.gain
+        hidden = nn.functional.silu(self.second(nn.functional.silu(self.first(scaled))))
+        return self.last(torch.cat([hidden, scaled], 1))
+
+
+class Geometry(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.coder, self.shapes = Coder(), nn.Linear(_CODE, len(ARTICULATORS) * POINTS * 2)
+
+    def decoder(self) -> Decoder:
+        return Decoder(self.coder, self.shapes, PAIRS, ARTICULATORS, STATE_NAMES)
+
+
+def load_decoder(model_folder: Path) -> Decoder:
+    """The differentiable twin of a shipped model's decoder.onnx."""
+    geometry = Geometry()
+    geometry.load_state_dict(load_file(model_folder / "geometry.safetensors"))
+    return geometry.decoder()
+
+
+def learn_geometry(parameters: np.ndarray, outlines: np.ndarray, checkpoint: Path, steps: int) -> Geometry:
+    """Fit the network to the contours drawn around VocalTractLab's outlines (N, 119, 2) of parameters (N, 19)."""
+    torch.manual_seed(0)
+    tuck = np.clip(np.random.default_rng(0).uniform(-2.0, 1.4, len(parameters)), 0, 1)
+    contours = torch.tensor(draw(outlines, parameters[:, column("VO")], tuck)).flatten(1)
+    states = torch.tensor(np.c_[parameters, tuck], dtype=torch.float32)
+    # The principal shapes are the basis, so that the network is trained on 56 numbers rather than 1,100.
+    mean = contours.mean(0)
+    spread, basis = torch.linalg.eigh(torch.cov(contours.T).double())
+    spread, basis = spread[-_CODE:].float(), basis[:, -_CODE:].float()
+    size = spread**0.25 * 2
+    codes = (contours - mean) @ basis
+    geometry = Geometry()
+    geometry.shapes.weight.data, geometry.shapes.bias.data = (basis * size).contiguous(), mean
+
+    def loss(_step: int) -> Tensor:
+        chosen = torch.randint(len(states), (256,))
+        return (geometry.coder(states[chosen]) * size - codes[chosen]).norm(dim=1).mean()
+
+    train("geometry", geometry.coder, loss, Schedule(steps, rate=6e-3, weight_decay=0.02), checkpoint)
+    return geometry

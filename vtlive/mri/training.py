@@ -1,0 +1,111 @@
+"""From a corpus to a model folder."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from vtlive.engine import Model, load_model, load_models
+from vtlive.engine.model import SHIPPED, Kind
+from vtlive.errors import VtliveError
+from vtlive.files.output import atomic_output, refuse_existing
+from vtlive.mri.fitting import Effort
+from vtlive.mri.load import Corpus
+from vtlive.mri.sentences import Sentence, minutes, split
+from vtlive.mri.streaming import Recipe, train_streaming
+
+MODEL_MARKS = ("model.json", "phonemes/model.json", "audio/model.json")
+_FOLDS = 10  # one of which is for validation
+_RECORD, _WORK_MARK = "training.json", ".vtlive-checkpoints"
+_FEWEST_HEARD = 3
+
+
+class Record(msgspec.Struct):
+    """What training.json says of how a model was trained."""
+
+    format_version: int
+    speaker: str
+    minutes: float
+    seed: int
+    validation_error_mm: float
+    sentences: list[str]  # digests, which tell whether a test sentence was trained on without giving away its text
+
+
+def _digest(corpus_sentence: Sentence) -> str:
+    return hashlib.sha256(corpus_sentence.wording.encode() + corpus_sentence.ends_ms.round().tobytes()).hexdigest()[:12]
+
+
+def trained_on(model: Model, sentences: Sequence[Sentence]) -> int:
+    """How many of the sentences a model is known to have been trained on."""
+    try:
+        known = set(msgspec.json.decode((model.folder / _RECORD).read_bytes(), type=Record).sentences)
+    except (OSError, msgspec.DecodeError):
+        return 0
+    return sum(_digest(sentence) in known for sentence in sentences)
+
+
+def starting_models(start_from: str | None) -> dict[Kind, Model]:
+    """What training starts from. No corpus has enough voices to learn hearing from, so that is never learned anew."""
+    models = {} if start_from is None else load_models(SHIPPED if start_from == "shipped" else start_from)
+    return {"audio": load_model("audio"), **models}
+
+
+def check_output(out: Path, overwrite: bool, marks: Sequence[str]) -> None:
+    """Replacing a folder deletes what it holds, so only an earlier output, known by one of `marks`, may be replaced."""
+    refuse_existing(out, overwrite)
+    if out.exists() and not (out.is_dir() and (not any(out.iterdir()) or any((out / m).is_file() for m in marks))):
+        raise VtliveError(f"{out} is not an earlier output of this command, so it is not replaced; choose another name")
+
+
+@contextmanager
+def checkpoints_for(out: Path) -> Iterator[Path]:
+    """A folder beside `out` that outlives a run only if that fails or is stopped."""
+    work = out.resolve().with_name(f"{out.resolve().name}.checkpoints")
+    if work.exists() and not (work / _WORK_MARK).exists():
+        raise VtliveError(f"{work} is in the way of this run's checkpoints; move it, or choose another name")
+    work.mkdir(parents=True, exist_ok=True)
+    (work / _WORK_MARK).touch()
+    try:
+        yield work
+    except VtliveError:
+        if not any(work.glob("*.checkpoint")):
+            shutil.rmtree(work)
+        raise
+    shutil.rmtree(work)
+
+
+def train_models(
+    corpus: Corpus,
+    out: Path,
+    recipe: Recipe,
+    starts: dict[Kind, Model],
+    effort: Effort,
+    hold_out: bool = False,
+    overwrite: bool = False,
+) -> dict[Kind, Record]:
+    """Write `out`/phonemes and, if the corpus has sound, `out`/audio. `hold_out` spares the test sentences."""
+    check_output(out, overwrite, MODEL_MARKS)
+    used = corpus.sentences
+    if hold_out:
+        tested = {sentence.wording for sentence in split(used).test}
+        used = [sentence for sentence in used if sentence.wording not in tested]
+    material: dict[Kind, list[Sentence]] = {"phonemes": used}
+    heard = [sentence for sentence in used if sentence.mfcc is not None]
+    if len({sentence.wording for sentence in heard}) >= _FEWEST_HEARD:
+        material["audio"] = heard
+    records: dict[Kind, Record] = {}
+    with checkpoints_for(out) as work:
+        for kind, sentences in material.items():
+            parts, own = split(sentences, folds=_FOLDS, test=False), replace(recipe, start=starts.get(kind))
+            checks = train_streaming(kind, parts, corpus.articulators, own, effort, work, work / kind)
+            error_mm, digests = min(check.error for check in checks), sorted(map(_digest, sentences))
+            records[kind] = Record(1, corpus.speaker, minutes(sentences), effort.seed, error_mm, digests)
+            (work / kind / _RECORD).write_bytes(msgspec.json.encode(records[kind]) + b"\n")
+        with atomic_output(out, overwrite) as partial:
+            for kind in records:
+                shutil.copytree(work / kind, partial / kind)
+    return records

@@ -1,0 +1,171 @@
+"""What is practised: a word, its transcription, and the one sound in it that matters."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vtlive import FRAME_MS
+from vtlive.engine import Frames, Model, load_model, load_models, replay_phones
+from vtlive.errors import VtliveError
+from vtlive.phones import INVENTORIES, Phone, Segment, TimedPhone, parse_phone, parse_phones
+from vtlive.phones.chart import ORGAN
+from vtlive.phones.speak import Speech, speak, speak_ipa
+from vtlive.studio.word_lists import MAX_WORD_LENGTH, Entry
+
+MAX_PHONES = 40
+_CAREFUL_RATE = 0.8
+_REGION_POINTS = 5  # on each side of the narrowest place
+_SPELLED_AS = {"sh": "ʃ", "ch": "tʃ", "zh": "ʒ", "th": "θ", "ng": "ŋ", "er": "ɝ", "ee": "i", "oo": "u", "g": "ɡ"}
+
+
+class Models(NamedTuple):
+    phonemes: Model
+    audio: Model
+
+    @staticmethod
+    def load(folder: Path | None = None) -> "Models":
+        """Those in a folder, and the shipped one of a kind that it lacks."""
+        own = load_models(folder) if folder else {}
+        models = Models(own.get("phonemes") or load_model("phonemes"), own.get("audio") or load_model("audio"))
+        if not all("tongue" in model.articulators for model in models):
+            raise VtliveError(f"the studio needs a model that draws the tongue, and the one in {folder} does not")
+        return models
+
+
+def bare(phone: Phone) -> str:
+    """Its symbol without length, stress or tie."""
+    return re.sub("[ːˑˈˌ\u0306\u0361]", "", phone.symbol).replace("ɚ", "ɝ")
+
+
+def is_r(segment: Segment) -> bool:
+    """Whether it is an English r, which may be bunched or retroflex."""
+    liquid = segment.manner == "approximant" and segment.place in ("alveolar", "retroflex") and not segment.lateral
+    return liquid or segment.rhotic
+
+
+def shaped(phone: Phone, retroflex: bool) -> Phone:
+    """The phone with its r, if it has one, made retroflex if that is wanted."""
+    curled = parse_phone("ɻ", "ipa", "en").segments[0]
+    return replace(
+        phone,
+        segments=tuple(curled if retroflex and is_r(each) and not phone.trill else each for each in phone.segments),
+    )
+
+
+@dataclass(frozen=True)
+class Target:
+    word: str
+    ipa: str
+    focus: int = 0  # among `phones`
+    language: str | None = "en"
+
+    @cached_property
+    def phones(self) -> tuple[Phone, ...]:
+        """Without pauses."""
+        phones = tuple(phone for phone in parse_phones(self.ipa, "ipa", self.language) if phone.symbol)
+        if not 0 < len(phones) <= MAX_PHONES:
+            raise VtliveError(f"a target has from 1 to {MAX_PHONES} sounds, and this has {len(phones)}")
+        return phones
+
+    @property
+    def sound(self) -> str:
+        return bare(self.phones[self.focus])
+
+    @property
+    def segment(self) -> Segment:
+        """The part of the sound that is drawn and judged."""
+        phone = self.phones[self.focus]
+        telling = (each for each in phone.segments if (is_r(each) and not phone.trill) or each.sibilant)
+        return next(telling, phone.segments[0])
+
+
+def target_of(
+    entry: Entry, language: str | None = "en", liked: str = "", suits: Callable[[Target], bool] = lambda _: True
+) -> Target:
+    """The focus goes to the entry's sound, else to `liked`, else to the first that `suits`, else to the first."""
+    if max(len(entry.word), len(entry.ipa) // 2) > MAX_WORD_LENGTH:
+        raise VtliveError(f"a target is a word or a short phrase, of at most {MAX_WORD_LENGTH} characters")
+    target = Target(entry.word, entry.ipa or speak(entry.word, language).transcription, 0, language)
+    sounds = [bare(phone) for phone in target.phones]
+    for wanted in (entry.sound.lower(), liked):
+        wanted = _SPELLED_AS.get(wanted, wanted)
+        places = [at for at, sound in enumerate(sounds) if sound == wanted]
+        if wanted in ("r", "ɹ", "ɝ"):
+            places += [at for at, phone in enumerate(target.phones) if any(map(is_r, phone.segments))]
+        if places:
+            return replace(target, focus=places[0])
+    return next(filter(suits, (replace(target, focus=at) for at in range(len(sounds)))), target)
+
+
+def chart_entry(symbol: str, language: str | None) -> tuple[Entry, str | None]:
+    """A sound that cannot be held is given a vowel. One that the language lacks is said as the chart has it."""
+    phone = parse_phone(symbol)
+    ipa = symbol if phone.segments[0].manner in ("vowel", "fricative") else f"{symbol}ˈɑ"
+    known = symbol in (sound.rstrip("ː") for sound in INVENTORIES.get(language or "", ()))
+    return Entry(ipa.replace("ˈ", ""), ipa, symbol), language if known else None
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    """The model saying a target."""
+
+    speech: Speech
+    frames: Frames
+    row: int  # of the practised sound's middle
+    pose: Frames  # the one frame that shows the sound best
+    region: tuple[str, int, int]  # the articulator that matters, and its first and last point
+
+
+def demonstrate(target: Target, model: Model, retroflex: bool = False) -> Demonstration:
+    speech = _speech(target)
+    phones = [replace(timed, phone=shaped(timed.phone, retroflex)) for timed in speech.phones]
+    frames = Frames.join(list(replay_phones(model, phones)))
+    # The synthesizer hurries some sounds, so the outline comes from a saying that dwells on this one.
+    spoken = [at for at, timed in enumerate(phones) if timed.phone.symbol]
+    at = spoken[target.focus]
+    steady = replace(phones[at].phone, segments=(target.segment,), shares=(1.0,), trill=False)
+    held, start = (
+        TimedPhone(shaped(steady, retroflex), 12 * FRAME_MS),
+        sum(t.duration_ms for t in phones[:at]) / FRAME_MS,
+    )
+    row = round(start) + 6
+    if ORGAN[target.segment.place] == "larynx":
+        # Such a sound takes its shape from its neighbours, and a pause would lend it the open nose of breathing.
+        after = (phone for phone in target.phones[target.focus :] if phone.segments[0].manner == "vowel")
+        vowel = next(after, parse_phone("ə", "ipa", "en"))
+        phones = [timed if timed.phone.symbol else replace(timed, phone=vowel) for timed in phones]
+    pose = Frames.join(list(replay_phones(model, [*phones[:at], held, *phones[at + 1 :]])))[row : row + 1]
+    middle = round(start + 0.4 * phones[at].duration_ms / FRAME_MS)
+    return Demonstration(speech, frames, middle, pose, _region(target.segment, pose))
+
+
+def _speech(target: Target) -> Speech:
+    try:
+        usual = speak(target.word, target.language, _CAREFUL_RATE)
+        same = sum(bool(timed.phone.symbol) for timed in usual.phones) == len(target.phones)
+        if same and usual.transcription == target.ipa:
+            return usual
+    except VtliveError:
+        pass  # the word may be a symbol that the voice cannot read
+    return speak_ipa(target.ipa, target.language, _CAREFUL_RATE)
+
+
+def _region(segment: Segment, pose: Frames) -> tuple[str, int, int]:
+    organ = ORGAN[segment.place]
+    if organ == "lips" or (segment.manner == "approximant" and segment.rounding == 1):
+        return "lower-lip", 10, 34
+    if organ == "larynx":
+        return "vocal-folds", 0, 49
+    first, last = (37, 40) if organ == "tip" and not is_r(segment) else (8, 29 if is_r(segment) else 31)
+    names = ("upper-incisor", "soft-palate") + (() if is_r(segment) else ("pharynx",))
+    walls = [pose.contour(name)[0] for name in names if name in pose.articulators]
+    if not walls:
+        return "tongue", first, last
+    gaps_mm = np.linalg.norm(pose.contour("tongue")[0, first : last + 1, None] - np.concatenate(walls), axis=2).min(1)
+    narrowest = first + int(gaps_mm.argmin())
+    return "tongue", narrowest - _REGION_POINTS, min(narrowest + _REGION_POINTS, 42)
