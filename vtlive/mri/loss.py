@@ -4,10 +4,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import relu, smooth_l1_loss
 
+from vtlive.learn.networks.contact import to_line
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.learn.networks.encoders import Encoder
 from vtlive.mri.fitting import point_error
-from vtlive.mri.measures import VARIABLES, to_line
+from vtlive.mri.measures import VARIABLES
 from vtlive.mri.shapes import SHAPES
 from vtlive.mri.tape import Tape
 from vtlive.tract import POINTS, TRACT_VARIABLES

@@ -8,6 +8,7 @@ import numpy as np
 from vtlive.learn.networks.anatomy import BEHIND_TIP_MM, TIP
 from vtlive.mri.layouts import Lines, pad_points
 from vtlive.tract import ARTICULATORS, POINTS
+from vtlive.tract.polyline import arc_mm, evenly, points_at, steps_mm
 
 
 class _Usual(NamedTuple):
@@ -48,32 +49,11 @@ def present(lines: np.ndarray) -> np.ndarray:
     return ~np.isnan(lines[..., 0, 0])
 
 
-def steps(lines: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(np.diff(lines, axis=-2), axis=-1)
-
-
-def arc(lines: np.ndarray) -> np.ndarray:
-    """The distance along lines (N, points, 2) to each point, (N, points)."""
-    return np.pad(steps(lines).cumsum(1, dtype=float), ((0, 0), (1, 0)))
-
-
-def points_at(lines: np.ndarray, along_mm: np.ndarray) -> np.ndarray:
-    """The points (N, M, 2) at distances (N, M) along lines (N, points, 2)."""
-    arcs = arc(lines)
-    apart = np.arange(len(lines))[:, None] * (arcs.max() + 1)  # so that one interpolation serves every line
-    wanted, known = np.clip(along_mm, 0, arcs[:, -1:]) + apart, (arcs + apart).ravel()
-    return np.stack([np.interp(wanted, known, lines[..., axis].ravel()) for axis in (0, 1)], -1).astype(np.float32)
-
-
-def evenly(lines: np.ndarray, count: int = POINTS) -> np.ndarray:
-    return points_at(lines, arc(lines)[:, -1:] * np.linspace(0, 1, count))
-
-
 def tongue_tip_mm(tongues: np.ndarray) -> np.ndarray:
     """How far along each tongue its tip is, (N, 1). A soft maximum, so that it does not hop between points."""
     reach = evenly(tongues, 2 * POINTS) @ np.array([1, 0.3], np.float32)
     weight = np.exp(reach - reach.max(1, keepdims=True))
-    return (weight @ np.linspace(0, 1, 2 * POINTS) / weight.sum(1))[:, None] * arc(tongues)[:, -1:]
+    return (weight @ np.linspace(0, 1, 2 * POINTS) / weight.sum(1))[:, None] * arc_mm(tongues)[:, -1:]
 
 
 def incisor_tip(incisor: np.ndarray) -> int:
@@ -98,7 +78,7 @@ def _keep(lines: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
 
 def _without_jumps(lines: np.ndarray) -> np.ndarray:
     """A tracker can throw an end of a line across the image. Keep the middle run, or NaN if little is left."""
-    lengths = steps(lines)
+    lengths = steps_mm(lines)
     moving = lengths > 0
     usual = np.median(lengths[moving])
     runs = np.pad((lengths > max(_JUMP_MM, 3 * usual)).cumsum(1), ((0, 0), (1, 0)))
@@ -111,7 +91,7 @@ def _without_jumps(lines: np.ndarray) -> np.ndarray:
 
 def _runs_backward(name: str, line: np.ndarray) -> bool:
     chord = line[-1] - line[0]
-    looped = np.linalg.norm(chord) / steps(line).sum()
+    looped = np.linalg.norm(chord) / steps_mm(line).sum()
     if looped < 0.1 and name in ("thyroid-cartilage", "vocal-folds"):
         x, y = line.T
         return bool(x @ np.roll(y, -1) > y @ np.roll(x, -1))  # closed outlines run clockwise
@@ -145,7 +125,7 @@ def _clip_tails(lines: Lines, lengths: Sequence[int]) -> None:
 
 def _space_tongues(tongues: np.ndarray) -> np.ndarray:
     """As in the shipped models: the tip is always the same point, so that averaging does not blunt it."""
-    tip_mm, length_mm = tongue_tip_mm(tongues), arc(tongues)[:, -1:]
+    tip_mm, length_mm = tongue_tip_mm(tongues), arc_mm(tongues)[:, -1:]
     front = tip_mm - np.array(BEHIND_TIP_MM[::-1]) * np.minimum(1, tip_mm / _FULL_TONGUE_MM)
     back = front[:, :1] * np.linspace(0, 1, TIP + 2 - len(BEHIND_TIP_MM))[:-1]
     under = tip_mm + (length_mm - tip_mm) * np.linspace(0, 1, POINTS - TIP)[1:] ** 1.25
@@ -170,7 +150,7 @@ def standardise(recordings: Sequence[Lines], articulators: Sequence[str]) -> lis
     contours = np.full((sum(lengths), len(articulators), POINTS, 2), np.nan, np.float32)
     for number, (name, line) in enumerate(lines.items()):
         if (there := present(line)).any():
-            contours[there, number] = (_space_tongues if name == "tongue" else evenly)(line[there])
+            contours[there, number] = _space_tongues(line[there]) if name == "tongue" else evenly(line[there], POINTS)
     return np.split(contours, np.cumsum(lengths)[:-1])
 
 

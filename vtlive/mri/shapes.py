@@ -11,10 +11,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from vtlive.learn.networks import geometry
-from vtlive.learn.networks.contact import MOVERS, WALL, Pair, along
+from vtlive.learn.networks.contact import MOVERS, WALL, Pair, along, to_line
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.mri.fitting import mean_contours
-from vtlive.mri.measures import CLOSURES, to_line
+from vtlive.mri.measures import CLOSURES
 from vtlive.mri.outlines import incisor_tip
 from vtlive.mri.sentences import Sentence
 from vtlive.tract import POINTS

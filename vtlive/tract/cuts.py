@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from vtlive.tract import POINTS
+from vtlive.tract.polyline import from_segments
 
 REGIONS = {"pharynx": 28, "bend": 28, "mouth": 36, "lips": 16}  # how many cuts each has
 CUTS = sum(REGIONS.values())
@@ -129,7 +130,5 @@ def _nearest(places: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.nda
     scores -= np.abs(points) ** 2 / 2
     closest = scores.argmax(axis=1)
     wall, number = np.divmod(closest, POINTS)
-    offsets = places - points[closest]
     edges = points[np.array([closest - (number > 0), closest + (number < POINTS - 1)])] - points[closest]
-    shares = np.minimum(np.maximum((offsets * edges.conj()).real / (np.abs(edges) ** 2 + 1e-12), 0), 1)
-    return np.abs(offsets - shares * edges).min(axis=0), wall
+    return np.abs(from_segments(places - points[closest], edges)).min(axis=0), wall

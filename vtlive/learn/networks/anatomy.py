@@ -14,6 +14,7 @@ from scipy.ndimage import gaussian_filter1d
 from vtlive.learn.networks.contact import nearest, with_normals
 from vtlive.learn.vtl import POLYLINE_POINTS
 from vtlive.tract import ARTICULATORS, POINTS
+from vtlive.tract.polyline import arc_mm, points_at, steps_mm
 
 _Control = np.ndarray | tuple[float, float]
 
@@ -39,7 +40,7 @@ def wall_x(y: np.ndarray) -> np.ndarray:
 def _spline(controls: Sequence[_Control], steps: Sequence[int]) -> np.ndarray:
     """A curve through control points, each (N, 2) or fixed, with the given number of steps between them."""
     points = np.stack(np.broadcast_arrays(*map(np.atleast_2d, controls)), axis=1)
-    knots = np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=1), axis=2).mean(0) ** 0.7)]
+    knots = np.r_[0, np.cumsum(steps_mm(points).mean(0) ** 0.7)]
     at = np.interp(np.arange(sum(steps) + 1), np.r_[0, np.cumsum(steps)], knots)
     return CubicSpline(knots, np.eye(len(knots)), bc_type="natural")(at) @ points
 
@@ -68,18 +69,13 @@ def _keep_right_of(lines: np.ndarray, walls: np.ndarray, gap_mm: float) -> np.nd
     return np.concatenate(moves)
 
 
-def _arc(line: np.ndarray) -> np.ndarray:
-    return np.r_[0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1))]
-
-
 def _space_tongue(line: np.ndarray, tip: int) -> np.ndarray:
     """Fifty points on one tongue, close together near its tip."""
-    arc = _arc(line)
+    arc = arc_mm(line)
     front = arc[tip] - np.array(BEHIND_TIP_MM[::-1])
     back = np.linspace(0, front[0], TIP + 2 - len(front))[:-1]
     under = arc[tip] + (arc[-1] - arc[tip]) * np.linspace(0, 1, POINTS - TIP)[1:] ** 1.25
-    at = np.r_[back, front, under]
-    return np.c_[np.interp(at, arc, line[:, 0]), np.interp(at, arc, line[:, 1])]
+    return points_at(line, np.r_[back, front, under])
 
 
 def _velum(under: np.ndarray, lowered: np.ndarray) -> np.ndarray:

@@ -51,3 +51,15 @@ def nearest(points: Tensor, wall: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     foot, normal, properties = found.split([2, 2, wall.shape[-2] - 4], -2)
     normal = normal / torch.linalg.vector_norm(normal, dim=-2, keepdim=True)
     return ((points - foot) * normal).sum(-2, keepdim=True), normal, properties
+
+
+def to_line(points: Tensor, line: Tensor) -> Tensor:
+    """The distance (T, N) of points (T, N, 2) from a line (T, M, 2), found on the segments at its nearest vertex."""
+    with torch.no_grad():
+        nearest = torch.baddbmm(line.square().sum(-1)[:, None], points, line.mT, alpha=-2).argmin(-1)
+    around = (nearest.clamp(1, line.shape[1] - 2)[..., None] + torch.arange(-1, 2, device=line.device)).flatten(1)
+    x, y = (line[..., axis].gather(1, around).unflatten(1, (-1, 3)) - points[..., axis, None] for axis in (0, 1))
+    dx, dy, x, y = x.diff(), y.diff(), x[..., :2], y[..., :2]
+    along = (-(x * dx + y * dy) / (dx * dx + dy * dy + 1e-6)).clamp(0, 1)
+    squares = (x + along * dx).square() + (y + along * dy).square()
+    return (torch.minimum(squares[..., 0], squares[..., 1]) + 1e-8).sqrt()
