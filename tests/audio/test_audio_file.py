@@ -18,10 +18,18 @@ def sweep(rate, duration_s=1.5):
 def encode(path, codec, rate, layout="mono", duration_s=1.5):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate, layout=layout, options={"strict": "experimental"})
-        channels = np.repeat(sweep(rate, duration_s), stream.channels)[None]
+        if codec == "libmp3lame":
+            stream.codec_context.bit_rate = 96000  # left unset, FFmpeg 9.1 fails to encode stereo
+        container.metadata["title"] = "TITLE"
+        channels = np.repeat(sweep(rate, duration_s), av.AudioLayout(layout).nb_channels)[None]
         frame = av.AudioFrame.from_ndarray(channels, "flt", layout)
         frame.sample_rate, frame.pts = rate, 0
         container.mux(stream.encode(frame) + stream.encode(None))
+    if codec == "libmp3lame":  # under 32 kHz, FFmpeg 9.1 writes 47 where the header should state LAME's delay, 576
+        data = bytearray(path.read_bytes())
+        at = data.index(b"Info") + 141
+        data[at : at + 2] = (576 << 4 | data[at + 1] & 15).to_bytes(2)
+        path.write_bytes(data)
     return path
 
 
@@ -44,6 +52,8 @@ def encode(path, codec, rate, layout="mono", duration_s=1.5):
         ("m4a", "aac", 44100, "stereo"),
         ("m4a", "aac", 16000, "mono"),
         ("m4a", "alac", 44100, "mono"),
+        ("avi", "pcm_s16le", 22050, "stereo"),
+        ("au", "pcm_s16be", 16000, "mono"),
     ],
 )
 def test_every_format_gives_the_same_sound_at_the_same_time(tmp_path, suffix, codec, rate, layout):
@@ -129,3 +139,32 @@ def test_a_playlist_named_like_a_sound_is_not_followed(tmp_path):
     (tmp_path / "a.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
     with pytest.raises(VtliveError, match="not WAV"):
         read_audio(tmp_path / "a.wav")
+
+
+@pytest.mark.parametrize("name", ["SA1.WAV", "sa1.sph"])
+@pytest.mark.parametrize(("order", "dtype"), [("01", "<i2"), ("10", ">i2")])
+def test_nist_sphere_as_in_timit(tmp_path, name, order, dtype):
+    samples = np.rint(sweep(16000) * 32768).astype(dtype)
+    header = (
+        f"NIST_1A\n   1024\nchannel_count -i 1\nsample_count -i {len(samples)}\nsample_rate -i 16000\n"
+        f"sample_n_bytes -i 2\nsample_byte_format -s2 {order}\nsample_sig_bits -i 16\nend_head\n"
+    )
+    (tmp_path / name).write_bytes(header.encode().ljust(1024) + samples.tobytes())
+    sound, rate = read_audio(tmp_path / name)
+    assert rate == 16000
+    np.testing.assert_allclose(sound, sweep(16000), atol=1e-4)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.avi", "pcm_s16le")])
+def test_a_title_in_an_old_code_page_is_no_obstacle(tmp_path, name, codec):
+    path = encode(tmp_path / name, codec, 16000)
+    assert b"TITLE" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"TITLE", "Élève".encode("cp1252")))
+    np.testing.assert_allclose(read_audio(path)[0], sweep(16000), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["take%d.wav", "pipe:0.wav"])
+def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    write_wav(name, sweep(8000), 8000)
+    assert len(read_audio(name)[0]) == 12000

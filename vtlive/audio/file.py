@@ -17,9 +17,14 @@ if TYPE_CHECKING:
     from av import AudioFrame
     from av.container import InputContainer
 
-AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".aif", ".aiff", ".caf"})
+VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv"})  # read for their sound
+SOUND_SUFFIXES = frozenset(
+    {".wav", ".w64", ".aif", ".aiff", ".aifc", ".caf", ".au", ".sph", ".flac"}
+    | {".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mka", ".aac", ".wma", ".amr"}
+)
+AUDIO_SUFFIXES = SOUND_SUFFIXES | VIDEO_SUFFIXES
 # FFmpeg goes by content, and would otherwise follow a playlist named like a sound to other files and hosts.
-_FORMATS = "wav,w64,flac,mp3,ogg,mov,aac,aiff,caf,matroska"
+_FORMATS = "wav,w64,aiff,caf,au,nistsphere,flac,mp3,ogg,mov,aac,matroska,avi,asf,amr"
 _STATE_THEIR_LENGTH = ("flac", "ogg", "mov")
 _BLOCK = 32768
 _LOWEST_FILE_RATE = 2000
@@ -93,9 +98,8 @@ def _container(path: Path) -> Iterator["InputContainer"]:
             raise VtliveError("this is a folder, not a sound file")
         if not path.stat().st_size:
             raise VtliveError("the file is empty")
-        # An absolute path cannot be mistaken for a URL.
-        name, options = str(path.absolute()), {"format_whitelist": _FORMATS}
-        with av.open(name, container_options=options) as container:
+        # Unlike a string, a Path cannot be taken for a URL.
+        with av.open(path, container_options={"format_whitelist": _FORMATS}) as container:
             if not container.streams.audio:
                 raise VtliveError("the file holds no sound")
             yield container
@@ -104,7 +108,9 @@ def _container(path: Path) -> Iterator["InputContainer"]:
     except (FileNotFoundError, PermissionError) as error:
         raise VtliveError(f"{path}: {error.strerror}") from None
     except (av.FFmpegError, ValueError) as error:
-        raise VtliveError(f"{path}: the file is damaged, or is not WAV, FLAC, MP3, Ogg or M4A sound") from error
+        raise VtliveError(
+            f"{path}: the file is damaged, or is not WAV, FLAC, MP3 or other sound that vtlive reads"
+        ) from error
 
 
 def _frames(container: "InputContainer") -> Iterator["AudioFrame | None"]:
@@ -131,14 +137,16 @@ def open_audio(path: Path | str) -> AudioFile:
     path = Path(path)
     with _container(path) as container:
         stream = container.streams.audio[0]
-        if stream.codec_context is None:
+        if (codec := stream.codec_context) is None:
             raise VtliveError("the sound is in an encoding that cannot be read; save it as WAV or FLAC")
-        if not stream.rate:
+        if not codec.sample_rate:
             raise VtliveError("the file is damaged, or is not sound")
-        if stream.rate < _LOWEST_FILE_RATE:
-            raise VtliveError(f"a sample rate of {stream.rate} Hz is too low to hold speech")
+        if codec.sample_rate < _LOWEST_FILE_RATE:
+            raise VtliveError(f"a sample rate of {codec.sample_rate} Hz is too low to hold speech")
         duration_s = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
-        return AudioFile(path, min(max(stream.rate, LOWEST_RATE), HIGHEST_RATE), duration_s, stream.channels)
+        return AudioFile(
+            path, min(max(codec.sample_rate, LOWEST_RATE), HIGHEST_RATE), duration_s, codec.layout.nb_channels
+        )
 
 
 def read_audio(path: Path | str, sample_rate: int | None = None) -> tuple[np.ndarray, int]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vtlive import FRAME_MS, FRAME_S
-from vtlive.audio.file import AUDIO_SUFFIXES, open_audio
+from vtlive.audio.file import AUDIO_SUFFIXES, SOUND_SUFFIXES, open_audio
 from vtlive.engine import Frames, Model, load_model, replay_audio, replay_phones
 from vtlive.engine.model import Kind
 from vtlive.errors import VtliveError
@@ -22,7 +22,6 @@ from vtlive.phones import TimedPhone
 __all__ = ["ReadOptions", "Source", "open_source"]
 
 _FIT_TARGETS, _FIT_SOUND = "targets.json", "original.wav"
-_VIDEO_SUFFIXES = {".mp4", ".mov", ".mkv", ".webm", ".avi"}  # read for their sound
 
 
 def fitted_frames(folder: Path) -> Path | None:
@@ -43,7 +42,7 @@ def kind_of(path: Path, options: ReadOptions) -> Literal["phones", "audio", "fra
         return "frames"
     if suffix in READERS:
         return "phones"
-    if suffix in AUDIO_SUFFIXES | _VIDEO_SUFFIXES:
+    if suffix in AUDIO_SUFFIXES:
         return "phones" if options.transcript else "audio"
     raise VtliveError(
         f"vtlive does not read {suffix or 'this kind of'} files. It reads annotations ({' '.join(READERS)}), "
@@ -87,7 +86,7 @@ class Source:
         elif path.suffix.lower() in READERS:
             self._phones = self.annotation = Annotation(path, options)
             self.language, self.duration_s = self.annotation.language, self.annotation.duration_s
-            beside = (path.with_suffix(case(end)) for end in sorted(AUDIO_SUFFIXES) for case in (str.lower, str.upper))
+            beside = (path.with_suffix(case(end)) for end in sorted(SOUND_SUFFIXES) for case in (str.lower, str.upper))
             self.audio_path = next(filter(Path.is_file, beside), None)
         else:
             self._sound = open_audio(path)
