@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 _ALWAYS_A_DISPLAY = sys.platform in ("win32", "darwin")  # and off-screen Qt finds no fonts there
@@ -14,6 +14,7 @@ def application(windows: bool = False) -> QApplication:
     """Text needs it, even in a video. If it is first made without `windows`, it never shows one."""
     if isinstance(running := QApplication.instance(), QApplication):
         return running
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")  # a line for each font that it passes over
     if _ALWAYS_A_DISPLAY:
         return QApplication(["vtlive"])
     # Qt aborts when it has no platform, so the list ends in one that always works.

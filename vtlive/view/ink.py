@@ -1,8 +1,6 @@
 """Shapes and text, put on anything that Qt can paint: an image, an SVG file, a PDF page."""
 
-import threading
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +8,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QBrush,
     QColor,
-    QFont,
-    QFontDatabase,
-    QFontMetricsF,
     QImage,
     QPaintEngine,
     QPainter,
@@ -23,10 +18,11 @@ from PySide6.QtGui import (
 from shiboken6 import VoidPtr
 
 from vtlive.view.look import PALETTES, Theme
+from vtlive.view.painters.lettering import font_family as font_family
+from vtlive.view.painters.lettering import typeset
 
 FINE_MM = 0.28  # under a pixel at 720p, where Qt draws a line several times faster
 _WINDING = Qt.FillRule.WindingFill
-_FONTS = Path(__file__).with_name("fonts")
 
 
 def blank_image(width: int, height: int, transparent: bool) -> QImage:
@@ -84,24 +80,6 @@ def _tools(
     return brush, pen
 
 
-@cache
-def font_family() -> str:
-    """Systems' fonts cannot be trusted with the IPA: DejaVu Sans puts the tilde of ɛ̃ under it, which means creak."""
-    fonts = [QFontDatabase.addApplicationFont(str(file)) for file in sorted(_FONTS.glob("*.ttf"))]
-    return QFontDatabase.applicationFontFamilies(fonts[0])[0]
-
-
-@lru_cache(maxsize=256)
-def _font(size_px: int, bold: bool, _thread: int) -> tuple[QFont, QFontMetricsF]:
-    """A font keeps glyphs that belong to one thread."""
-    font = QFont(font_family())
-    font.setPixelSize(size_px)
-    font.setBold(bold)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # colour fringes do not survive video
-    return font, QFontMetricsF(font)
-
-
 class Ink:
     """A painter with a palette."""
 
@@ -131,11 +109,8 @@ class Ink:
         self._take(role, None, 0, alpha)
         self.painter.drawRoundedRect(box, radius, radius)
 
-    def _font(self, size_px: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
-        return _font(max(round(size_px), 1), bold, threading.get_ident())
-
     def width(self, words: str, size_px: float, bold: bool = False) -> float:
-        return self._font(size_px, bold)[1].horizontalAdvance(words)
+        return typeset(words, size_px, bold)[1]
 
     def text(
         self,
@@ -153,7 +128,7 @@ class Ink:
         if width > room_px:
             size_px = int(size_px * room_px / width)
             width = self.width(words, size_px, bold)
-        start, font = QPointF(x - align * width, y + 0.33 * size_px), self._font(size_px, bold)[0]
+        start, font = QPointF(x - align * width, y + 0.33 * size_px), typeset(words, size_px, bold)[0]
         if self._outlines:
             letters = QPainterPath()
             letters.setFillRule(_WINDING)

@@ -1,6 +1,5 @@
 """The one picture that the window, the studio and the videos share."""
 
-import textwrap
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +20,8 @@ from vtlive.view.ink import Ink, Shape, blank_image
 from vtlive.view.labels import label_contours, label_head
 from vtlive.view.legend import ROW_HEIGHT, draw_legend
 from vtlive.view.look import Look, Region
+from vtlive.view.painters.lettering import require_fonts
+from vtlive.view.picture.titles import title_lines
 from vtlive.view.plot import draw_grid, plot_shapes
 from vtlive.view.pose import Fit, Pose, fit_head
 from vtlive.view.traces import SPAN_FRAMES, draw_traces
@@ -53,6 +54,15 @@ class Scene:
         self._now = 0.0
         self._backdrop = Backdrop()
         self._bounds: np.ndarray | None = None
+
+    @property
+    def title(self) -> str:
+        return self._title
+
+    @title.setter
+    def title(self, words: str) -> None:
+        require_fonts(" ".join(title_lines(words, 2)))
+        self._title = words
 
     def show(self, frames: Frames, kind: Kind = "phonemes", at: float | None = None) -> None:
         """Show the last of some frames, or the fractional row `at`. Earlier frames and calls feed the traces."""
@@ -210,7 +220,7 @@ class Scene:
         if look.source:
             ink.tag(self._source(), left, panel.top() + 0.8 * size_px, size_px, 0, width)
         y = panel.top() + (3.6 if look.traces else 8) * size_px
-        lines = textwrap.wrap(self.title, 44, max_lines=2, placeholder=" …")
+        lines = title_lines(self.title, 2)
         for number, line in enumerate(lines):
             title_px = (1.7 if len(lines) == 1 else 1.05) * size_px
             ink.text(
@@ -226,9 +236,8 @@ class Scene:
         back, front = (area.left() + 0.6 * size_px, area.right() - 0.6 * size_px)[:: -1 if look.mirror else 1]
         if look.source:
             ink.tag(self._source(), back, y, size_px, float(look.mirror))
-        if self.title:
+        for title in title_lines(self.title, 1):
             room_px = area.width() - (21 if look.source else 2) * size_px
-            title = textwrap.shorten(self.title, 44, placeholder=" …")
             ink.tag(title, front, y + 0.4 * size_px, 1.5 * size_px, float(not look.mirror), room_px)
         size_px = corner.width() / 15.5
         if look.transparent and (look.legend or look.symbol) and cues.sound > 0.5:

@@ -1,0 +1,1 @@
+"""Each draws a display list, and knows nothing of what it shows."""
