@@ -1,5 +1,6 @@
 """One stream through a real daemon: ready time, first frame, lateness, memory, idle CPU and the cost of refusals."""
 
+import argparse
 import time
 import timeit
 
@@ -51,15 +52,18 @@ def refusal_ms(client, message):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keyed", action="store_true", help="encrypt, as a private daemon does")
+    keyed = parser.parse_args().keyed
     ready_s = []
     for _ in range(5):
         started_s = time.perf_counter()
-        with PrivateDaemon() as daemon, Client(daemon.address, 10) as client:
+        with PrivateDaemon(keyed=keyed) as daemon, Client(daemon.address, 10) as client:
             client.hello()
             ready_s.append(time.perf_counter() - started_s)
     print(f"ready, from launch to welcome: median {np.median(ready_s):.2f} s, worst {max(ready_s):.2f} s")
 
-    with PrivateDaemon() as daemon, Client(daemon.address, 10) as client:
+    with PrivateDaemon(keyed=keyed) as daemon, Client(daemon.address, 10) as client:
         process = psutil.Process(daemon.process.pid)
         first_s = []
         for number in range(20):

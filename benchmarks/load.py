@@ -19,6 +19,7 @@ from vtlive.daemon import protocol
 from vtlive.daemon.client import Client
 from vtlive.daemon.private import PrivateDaemon
 from vtlive.daemon.protocol import PhoneEvent
+from vtlive.daemon.sockets import connect
 from vtlive.errors import VtliveError
 
 PHONES = "p t k b d ɡ m n s z ʃ f l ɹ w j i ɪ ɛ æ ɑ ɔ u ə aɪ tʃ".split()  # noqa: SIM905
@@ -40,17 +41,17 @@ def voice(rate):
     return (0.2 * np.sin(phase) ** 9 + np.random.default_rng(0).normal(0, 0.003, rate)).astype("<f4")
 
 
-def load(kind, count, seconds, rate):
+def load(kind, count, seconds, rate, keyed):
     """Each stream has a connection of its own, and their clocks are spread evenly."""
     chance, decode, clock = random.Random(0), msgspec.msgpack.Decoder(Numbered).decode, time.perf_counter
     size = round(BLOCK_S * rate)
     blocks = [block.tobytes() for block in voice(rate)[: 50 * size].reshape(50, size)]
     period_s = 1.0 if kind == "phoneme" else BLOCK_S
-    with PrivateDaemon() as daemon, Client(daemon.address, 10) as client, ExitStack() as stack:
+    with PrivateDaemon(keyed=keyed) as daemon, Client(daemon.address, 10) as client, ExitStack() as stack:
         frames = stack.enter_context(client.subscribe()).socket
         senders = [stack.enter_context(zmq.Context.instance().socket(zmq.DEALER)) for _ in range(count)]
         for sender in senders:
-            sender.connect(daemon.address.events)
+            connect(sender, daemon.address.events, daemon.address.keys)
             sender.send(protocol.encode(protocol.Hello()))
             sender.recv()
         process = psutil.Process(daemon.process.pid)
@@ -145,15 +146,16 @@ def main():
     parser.add_argument("--audio", type=int, default=100, metavar="STREAMS")
     parser.add_argument("--rate", type=int, nargs="+", default=[16000, 48000], metavar="HZ")
     parser.add_argument("--seconds", type=float, default=12)
+    parser.add_argument("--keyed", action="store_true", help="encrypt, as a private daemon does")
     parser.add_argument("--soak", type=float, metavar="MINUTES", help="a light load of clients that come and go")
     options = parser.parse_args()
     if options.soak:
         soak(options.soak)
         return
     if options.phonemes:
-        load("phoneme", options.phonemes, options.seconds, 16000)
+        load("phoneme", options.phonemes, options.seconds, 16000, options.keyed)
     for rate in options.rate if options.audio else ():
-        load("audio", options.audio, options.seconds, rate)
+        load("audio", options.audio, options.seconds, rate, options.keyed)
 
 
 if __name__ == "__main__":

@@ -53,7 +53,12 @@ def arrivals(preset: str, last: bytes, text: str = "") -> tuple[np.ndarray, floa
     dead.close()
     spare.close()
     options = ("--osc", nowhere, "--osc", f"{preset}@{place}", "--osc-in", osc_in)
-    with receiver, PrivateDaemon(*options) as daemon, Client(daemon.address) as client, client.subscribe("a") as frames:
+    with (
+        receiver,
+        PrivateDaemon(*options, keyed=False) as daemon,
+        Client(daemon.address) as client,
+        client.subscribe("a") as frames,
+    ):
         poller, by_zeromq, by_osc = zmq.Poller(), [], []
         poller.register(frames.socket, zmq.POLLIN)
         poller.register(receiver.fileno(), zmq.POLLIN)

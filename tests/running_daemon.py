@@ -11,7 +11,8 @@ from vtlive.daemon.private import PrivateDaemon
 
 @pytest.fixture(scope="module")
 def daemon():
-    with PrivateDaemon() as running:
+    """With no keys, as `vtlive serve` is, so that commands and raw sockets can reach it."""
+    with PrivateDaemon(keyed=False) as running:
         yield running
 
 

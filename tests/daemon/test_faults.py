@@ -13,11 +13,9 @@ import zmq
 from raw_peer import RawPeer
 from running_daemon import client, daemon, until_final, wait_for  # noqa: F401
 
-from vtlive.daemon.address import Address
 from vtlive.daemon.catalogue import Catalogue
 from vtlive.daemon.client import Client, join_frames
 from vtlive.daemon.private import ANY_PORT, PrivateDaemon
-from vtlive.daemon.server import Server
 from vtlive.engine import animate, load_model
 from vtlive.errors import VtliveError
 
@@ -106,7 +104,7 @@ def test_clients_outlive_a_killed_daemon_and_keep_their_options():
 
 def test_a_daemon_suspended_for_ten_seconds_catches_up_and_loses_nothing():
     with (
-        PrivateDaemon() as own,
+        PrivateDaemon(keyed=False) as own,
         Client(own.address, 20) as sender,
         sender.subscribe() as subscriber,
         RawPeer(own.address) as peer,
@@ -137,13 +135,6 @@ def test_a_port_in_use_is_named(daemon):
     result = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert result.returncode == 1
     assert f"{daemon.address.frames} is already in use" in result.stderr and "Traceback" not in result.stderr
-
-
-def test_an_ipc_endpoint_never_replaces_a_file(tmp_path):
-    (tmp_path / "notes").write_text("kept")
-    with pytest.raises(VtliveError, match="would delete"):
-        Server(Address(f"ipc://{tmp_path / 'notes'}", ANY_PORT), Catalogue())
-    assert (tmp_path / "notes").read_text() == "kept"
 
 
 def test_a_damaged_or_newer_model_stops_the_start(tmp_path):

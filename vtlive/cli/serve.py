@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -26,9 +27,12 @@ def serve(
         Path | None, Option(metavar="DIR", help="The daemon's folder from `vtlive keys`. Needed beyond loopback.")
     ] = None,
     max_streams: Annotated[int | None, Option(metavar="N", min=1, help="Refuse streams beyond this many.")] = None,
-    child: Annotated[bool, Option("--child", hidden=True, help="Stop when standard input closes.")] = False,
+    child: Annotated[
+        bool, Option("--child", hidden=True, help="Read a key or an empty line from standard input; stop at its end.")
+    ] = False,
 ) -> None:
     """Run the daemon: phones or sound in, frames out."""
+    from vtlive.daemon.address import SharedKey
     from vtlive.daemon.catalogue import Catalogue
     from vtlive.daemon.osc import attach_osc
     from vtlive.daemon.process import run_until_stopped
@@ -36,8 +40,10 @@ def serve(
     from vtlive.daemon.server import Server
 
     limits = Limits(streams=max_streams or LIMITS.streams)
+    secret = sys.stdin.buffer.readline().strip() if child else None
+    address = Address(events, frames, SharedKey(secret) if secret else keys)
     with (
-        Server(Address(events, frames, keys), Catalogue(model or (), lookahead), limits) as server,
+        Server(address, Catalogue(model or (), lookahead), limits) as server,
         attach_osc(server, osc or (), osc_in),
     ):
         run_until_stopped(server, with_input=child)

@@ -1,6 +1,6 @@
 """Where a daemon listens. It imports nothing heavy, so that the command line can take its defaults from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 EVENTS = "tcp://127.0.0.1:5570"
@@ -8,7 +8,14 @@ FRAMES = "tcp://127.0.0.1:5571"
 
 
 @dataclass(frozen=True)
+class SharedKey:
+    """One CURVE key for a private daemon and its clients, which is kept only in memory."""
+
+    secret: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Address:
     events: str = EVENTS
     frames: str = FRAMES
-    keys: Path | None = None  # this side's folder of CURVE keys, from `vtlive keys`
+    keys: Path | SharedKey | None = None  # a path is this side's folder from `vtlive keys`

@@ -19,9 +19,9 @@ def run_until_stopped(server: Server, with_input: bool = False) -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: server.stop())
+    Resampler(48000, 16000)  # loads FFmpeg, which would otherwise hold up every stream when a microphone starts
     if with_input:
         threading.Thread(target=stop_with_input, daemon=True).start()
-    Resampler(48000, 16000)  # loads FFmpeg, which would otherwise hold up every stream when a microphone starts
     gc.freeze()  # a full collection of everything imported would make a frame late
     print(f"vtlive is ready: events {server.address.events}, frames {server.address.frames}", flush=True)
     server.run()

@@ -15,7 +15,7 @@ from vtlive.audio.mfcc import RECIPE
 from vtlive.daemon import protocol
 from vtlive.daemon.address import Address
 from vtlive.daemon.catalogue import Catalogue
-from vtlive.daemon.keys import lock_daemon
+from vtlive.daemon.curve import Authenticator
 from vtlive.daemon.protocol import LIMITS, AskStatus, Error, Hello, Limits, Message, Ok, Ping, Reply, Status, Welcome
 from vtlive.daemon.sockets import DONTWAIT, SNDMORE, Senders, bind, is_local
 from vtlive.daemon.streams import Streams
@@ -61,7 +61,8 @@ class Server:
             self._events.backlog = self._frames.backlog = 512
             self._senders = Senders(self._events)
             if address.keys is not None:
-                stack.callback(lock_daemon([self._events, self._frames], address.keys).stop)
+                authenticator = Authenticator([self._events, self._frames], address.keys)
+                self.add_input(authenticator.requests, authenticator.answer)
             for socket in (self._events, self._frames):  # they close first: without the authenticator anyone gets in
                 stack.callback(socket.close, linger=200)
             stack.callback(self._events.disable_monitor)

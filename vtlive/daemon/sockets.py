@@ -1,5 +1,6 @@
 """Binding and connecting, with errors that say what to do, and knowing which senders are still there."""
 
+import errno
 import ipaddress
 from collections.abc import Hashable
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 import zmq
 from zmq.utils.monitor import parse_monitor_message
 
-from vtlive.daemon.keys import lock_client
+from vtlive.daemon.address import SharedKey
+from vtlive.daemon.curve import lock_client
 from vtlive.errors import VtliveError
 
 # Plain integers: pyzmq's enums cost a microsecond an operation.
@@ -28,6 +30,10 @@ def is_local(endpoint: str) -> bool:
 
 
 def _tune(socket: zmq.Socket, endpoint: str) -> None:
+    if endpoint.startswith("ipc://") and not zmq.has("ipc"):
+        raise VtliveError(
+            f"'{endpoint}' cannot be used, since Windows has no ipc://: use one like tcp://127.0.0.1:5570"
+        )
     socket.ipv6 = "[" in endpoint
     # Notices a peer whose cable was pulled. ZeroMQ's own heartbeats would also drop one that is only suspended.
     socket.tcp_keepalive, socket.tcp_keepalive_idle, socket.tcp_keepalive_intvl, socket.tcp_keepalive_cnt = 1, 10, 2, 5
@@ -35,19 +41,20 @@ def _tune(socket: zmq.Socket, endpoint: str) -> None:
 
 def bind(socket: zmq.Socket, endpoint: str) -> str:
     """Bind, and give the endpoint with its port, which the system chooses for `*`."""
-    path = Path(endpoint.removeprefix("ipc://"))
-    if endpoint.startswith("ipc://") and path.exists() and not path.is_socket():
-        raise VtliveError(f"cannot listen on {endpoint}: that would delete the file of that name")
     _tune(socket, endpoint)
     try:
+        if endpoint.startswith("ipc://") and not endpoint.startswith("ipc://*"):
+            from vtlive.daemon.ipc import listen_at
+
+            socket.use_fd = listen_at(endpoint.removeprefix("ipc://"), socket.backlog)
         socket.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))
-    except zmq.ZMQError as error:
-        if error.errno == zmq.EADDRINUSE:
+    except (zmq.ZMQError, OSError) as error:
+        if error.errno in (zmq.EADDRINUSE, errno.EADDRINUSE):
             raise VtliveError(
                 f"{endpoint} is already in use, perhaps by another daemon: stop that, "
-                "or choose other ports with --events and --frames"
+                "or choose other endpoints with --events and --frames"
             ) from None
-        raise VtliveError(f"cannot listen on {endpoint}: {error.strerror}") from None
+        raise VtliveError(f"cannot listen on {endpoint}: {error.strerror or error}") from None
     return socket.get_string(zmq.LAST_ENDPOINT)
 
 
@@ -56,12 +63,12 @@ def client_socket(kind: int) -> zmq.SyncSocket:
     return context.socket(kind)
 
 
-def connect(socket: zmq.Socket, endpoint: str, keys: Path | None) -> None:
+def connect(socket: zmq.Socket, endpoint: str, keys: Path | SharedKey | None) -> None:
     """Connect now or whenever a daemon appears. A failure closes the socket."""
     try:
         _tune(socket, endpoint)
         if keys is not None:
-            lock_client(socket, Path(keys))
+            lock_client(socket, keys)
         socket.connect(endpoint)
     except zmq.ZMQError:
         socket.close(0)
