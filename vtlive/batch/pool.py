@@ -1,16 +1,19 @@
-"""Many independent jobs, on this machine's cores or on a Dask cluster, through one loop."""
+"""Many independent jobs, on this machine's cores or on a Dask cluster."""
 
 import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, suppress
+from multiprocessing import connection, resource_tracker
+from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
+from vtlive.batch.stopping import UNWIND_S, insist_on_stopping, unwinding_on_termination
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
 
@@ -18,19 +21,11 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _CONNECT_S = 10
-_QUEUED_A_WORKER = 4
 _CLUSTER_QUEUE = 4096  # a cluster may grow while it works, so its queue is not sized to it
 _MAX_WORKERS = 61  # the most that Windows can wait on
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-class _Stop(SystemExit):
-    """Unwinds a worker that is told to stop, so that its job removes its half-written file."""
-
-
-def _stop(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    raise _Stop(1)
+# Spawning is all that Windows has, and forking a process that has threads is unsafe everywhere.
+_SPAWN = multiprocessing.get_context("spawn")
 
 
 def usable_cores() -> int:
@@ -44,40 +39,104 @@ def _attempt(function: Callable[[Job], Result], job: Job) -> Result | VtliveErro
         return VtliveError(str(error))
     except Exception as error:  # whatever one job does, the others finish
         return VtliveError(f"unexpected {type(error).__name__}: {error}")
-    except _Stop:
-        os._exit(1)  # or the executor would go on to the next job
 
 
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _stop)
+def _work(pipe: connection.Connection) -> None:
+    """A worker's life. It leaves Ctrl-C to the parent, and never outlives it."""
 
-    def exit_with_parent() -> None:
+    def stop_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            os.kill(os.getpid(), signal.SIGTERM)
+            insist_on_stopping()
 
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    with unwinding_on_termination(), suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(_attempt(*pipe.recv()))
 
 
 @contextmanager
-def _local(workers: int) -> Iterator[Executor]:
+def _ctrl_c_held() -> Iterator[None]:
+    """A process started here inherits the hold, so Ctrl-C does not break into its imports with a traceback."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # which the first start would do, and so lift the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, ())
+    try:
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _on_cores(
+    function: Callable[[Job], Result], waiting: deque[Job], workers: int
+) -> Generator[tuple[Job, Result | VtliveError], None, deque[Job]]:
+    """Return the jobs whose workers died.
+
+    Each worker has one job and a pipe of its own, so it sees when the parent is gone, and the parent knows which job
+    died. On ProcessPoolExecutor's shared queue, neither holds.
+    """
     for name in _THREAD_VARIABLES:  # the workers already fill the cores
         os.environ.setdefault(name, "1")
-    others = set(multiprocessing.active_children())
-    # Spawning is all that Windows has, and forking a process that has threads is unsafe everywhere.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker) as executor:
-        try:
-            yield executor
-        except BaseException:
-            for process in set(multiprocessing.active_children()) - others:
-                process.terminate()
-            raise
+    processes: dict[connection.Connection, BaseProcess] = {}
+    running: dict[connection.Connection, Job] = {}
+    lost: deque[Job] = deque()
+
+    def give_a_job(pipe: connection.Connection) -> None:
+        running[pipe] = waiting.popleft()
+        with suppress(ConnectionError):  # reading the answer finds it too
+            pipe.send((function, running[pipe]))
+
+    try:
+        while waiting or running:
+            while waiting and len(running) < workers:
+                pipe, far_end = _SPAWN.Pipe()
+                with _ctrl_c_held(), far_end:
+                    process = _SPAWN.Process(target=_work, args=(far_end,), daemon=True)
+                    process.start()
+                    processes[pipe] = process
+                give_a_job(pipe)
+            ready = connection.wait(running)
+            for pipe in [each for each in running if each in ready]:
+                job = running.pop(pipe)
+                try:
+                    result = pipe.recv()
+                except (EOFError, OSError):
+                    lost.append(job)
+                    pipe.close()
+                    _end([processes.pop(pipe)])
+                    continue
+                if waiting:
+                    give_a_job(pipe)
+                else:
+                    pipe.close()
+                yield job, result
+    except BaseException:
+        for each in processes.values():
+            each.terminate()
+        raise
+    finally:
+        _end(list(processes.values()))
+    return lost
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
+def _end(processes: list[BaseProcess]) -> None:
+    """Wait for workers that are ending, but not for as long as this process itself may take."""
+    deadline_s = time.monotonic() + 0.8 * UNWIND_S
+    try:
+        for process in processes:
+            process.join(max(0, deadline_s - time.monotonic()))
+    finally:
+        for process in processes:
+            process.kill()
+
+
+def _on_cluster(
+    function: Callable[[Job], Result], waiting: deque[Job], address: str
+) -> Iterator[tuple[Job, Result | VtliveError]]:
     distributed = import_extra("distributed", "cluster")
     try:
         distributed.comm.resolve_address(address)  # a Client that is given a malformed one hangs as it is deleted
@@ -89,41 +148,24 @@ def _cluster(address: str) -> Iterator[Executor]:
             client.wait_for_workers(1, timeout=6 * _CONNECT_S)
         except TimeoutError:
             raise VtliveError(f"the Dask scheduler at {address} has no workers") from None
-        yield client.get_executor(pure=False)
-
-
-def _drive(
-    executor: Executor, function: Callable[[Job], Result], waiting: deque[Job], most: int, lost: list[Job]
-) -> Iterator[tuple[Job, Result | VtliveError]]:
-    """Run the waiting jobs, `most` at a time. If a local worker dies, stop: the jobs under way go to `lost`."""
-    running: dict[Future[Result | VtliveError], Job] = {}
-    broken = False
-    while running or (waiting and not broken):
-        while waiting and len(running) < most and not broken:
-            try:
-                future = executor.submit(_attempt, function, waiting[0])
-                running[future] = waiting.popleft()
-            except BrokenProcessPool:
-                broken = True
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            job = running.pop(future)
-            try:
-                result = future.result()
-            except BrokenProcessPool:
-                broken = True
-                lost.append(job)
-                continue
-            except (
-                Exception
-            ) as error:  # Dask reruns a dead worker's jobs itself, and gives up on one that keeps killing
-                result = VtliveError(f"the cluster could not run it: {type(error).__name__}: {error}")
-            yield job, result
+        executor = client.get_executor(pure=False)
+        running: dict[Future[Result | VtliveError], Job] = {}
+        while waiting or running:
+            while waiting and len(running) < _CLUSTER_QUEUE:
+                job = waiting.popleft()
+                running[executor.submit(_attempt, function, job)] = job
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                try:
+                    result = future.result()
+                except Exception as error:  # Dask reruns a dead worker's jobs, and gives up on one that keeps killing
+                    result = VtliveError(f"the cluster could not run it: {type(error).__name__}: {error}")
+                yield running.pop(future), result
 
 
 def run_jobs(
     function: Callable[[Job], Result], jobs: Iterable[Job], workers: int | None = None, scheduler: str | None = None
-) -> Iterator[tuple[Job, Result | VtliveError]]:
-    """Yield each job with its result, or its error, as it ends.
+) -> Generator[tuple[Job, Result | VtliveError]]:
+    """Yield each job with its result, or its error, as it ends. Closing the generator stops the workers.
 
     The function must be importable and the jobs picklable, with absolute paths. A job runs again if its worker dies.
     One job, or one worker, runs in this process. A script that calls this needs `if __name__ == "__main__":`.
@@ -131,27 +173,11 @@ def run_jobs(
     waiting = deque(jobs)
     workers = min(workers or usable_cores(), len(waiting), _MAX_WORKERS)
     if scheduler is not None:
-        with _cluster(scheduler) as executor:
-            yield from _drive(executor, function, waiting, _CLUSTER_QUEUE, [])
+        yield from _on_cluster(function, waiting, scheduler)
     elif workers <= 1:
         yield from ((job, _attempt(function, job)) for job in waiting)
     else:
-        while waiting:
-            lost: list[Job] = []
-            with _local(workers) as executor:
-                yield from _drive(executor, function, waiting, _QUEUED_A_WORKER * workers, lost)
-            yield from _one_by_one(function, deque(lost))
-
-
-def _one_by_one(function: Callable[[Job], Result], suspects: deque[Job]) -> Iterator[tuple[Job, Result | VtliveError]]:
-    """Alone in a worker, a job that kills it is the one to blame."""
-    while suspects:
-        guilty: list[Job] = []
-        with _local(1) as executor:
-            yield from _drive(executor, function, suspects, 1, guilty)
-        for job in guilty:
-            again: list[Job] = []  # it may only have been queued when the shared pool broke, so that was no try
-            with _local(1) as executor:
-                yield from _drive(executor, function, deque([job]), 1, again)
-            if again:
-                yield job, VtliveError("its worker process died, twice; it may need more memory than there is")
+        lost = yield from _on_cores(function, waiting, workers)
+        lost = yield from _on_cores(function, lost, 1)  # alone, a job has all the memory
+        for job in lost:
+            yield job, VtliveError("its worker process died, twice; it may need more memory than there is")

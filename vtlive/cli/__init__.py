@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 import typer
 
+from vtlive.batch.stopping import unwinding_on_termination
 from vtlive.errors import VtliveError
 
 
@@ -30,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a redirected Windows console cannot encode IPA
     try:
-        _commands()(arguments, prog_name="vtlive")
+        with unwinding_on_termination():
+            _commands()(arguments, prog_name="vtlive")
     except (VtliveError, OSError) as error:
         sys.exit(f"vtlive: {error}")
