@@ -11,11 +11,9 @@ from vtlive.engine.frames import Frames
 from vtlive.engine.model import Model
 from vtlive.engine.stream import SETTLE_FRAMES, Stream
 from vtlive.errors import VtliveError
-from vtlive.tract import SIGNALS
 
 LIVE_LOOKAHEAD_MS = 18
 _TRUSTED_PITCH_HZ, _USELESS_PITCH_HZ = 460.0, 700.0  # harmonics this far apart miss the formants
-_VOICING, _CONFIDENCE, _PITCH, _LEVEL = map(SIGNALS.index, ("voicing", "confidence", "pitch_hz", "level_db"))
 
 
 class AudioStream(Stream):
@@ -50,7 +48,7 @@ class AudioStream(Stream):
         return windows
 
     def push_mfcc(self, mfcc: np.ndarray) -> None:
-        """Queue MFCC frames, (T, 30)."""
+        """Queue MFCC frames, (T, coefficients)."""
         self._require_open()
         if self._analyser is not None:
             raise VtliveError("this stream takes audio, not MFCC frames")
@@ -121,12 +119,12 @@ class AudioStream(Stream):
 
     def _describe(self, frames: Frames) -> None:
         frames.phones = [""] * len(self._heard)
-        frames.signals[:, _PITCH : _LEVEL + 1] = self._heard[:, -2:]
+        signals, at, pitch_hz = frames.signals, self.model.signal_columns, self._heard[:, -2]
+        signals[:, at["pitch_hz"]], signals[:, at["level_db"]] = pitch_hz, self._heard[:, -1]
         if self._analyser is not None:
-            frames.signals[:, _VOICING] = self._heard[:, -3]
-            pitch_hz = self._heard[:, -2]
+            signals[:, at["voicing"]] = self._heard[:, -3]
             if max(pitch_hz.tolist()) > _TRUSTED_PITCH_HZ:
-                frames.signals[:, _CONFIDENCE] *= np.interp(pitch_hz, (_TRUSTED_PITCH_HZ, _USELESS_PITCH_HZ), (1, 0))
+                signals[:, at["confidence"]] *= np.interp(pitch_hz, (_TRUSTED_PITCH_HZ, _USELESS_PITCH_HZ), (1, 0))
 
 
 def push_sounds(sounds: Sequence[tuple[AudioStream, np.ndarray, int]]) -> None:

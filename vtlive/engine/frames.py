@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vtlive import FRAME_S
-from vtlive.tract import SIGNALS, TRACT_VARIABLES
+from vtlive.tract.channels import CHANNELS, UNNAMED_SIGNALS, UNNAMED_VARIABLES
 
 
 @dataclass(slots=True)
@@ -14,10 +14,14 @@ class Frames:
     first: int  # the index of the first frame in its stream
     articulators: tuple[str, ...]
     contours: np.ndarray  # (T, articulators, 50, 2) float32, millimetres
-    tract_variables: np.ndarray  # (T, 8) float32, in the order of TRACT_VARIABLES
-    signals: np.ndarray  # (T, 5) float32, in the order of SIGNALS; NaN where unknown
+    tract_variables: np.ndarray  # (T, variable_names) float32
+    signals: np.ndarray  # (T, signal_names) float32; NaN where unknown
     phones: list[str]  # (T,) IPA; empty in a pause, and for sound
     states: np.ndarray | None = None  # (T, state size), private to the model that made them
+    variable_names: tuple[str, ...] = UNNAMED_VARIABLES
+    signal_names: tuple[str, ...] = UNNAMED_SIGNALS
+    # (T,) from a recording: "lost" for a frame that never came, "resumed" after a gap of unknown length, or empty
+    gap: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.phones)
@@ -31,6 +35,7 @@ class Frames:
             signals=self.signals[part],
             phones=self.phones[part],
             states=None if self.states is None else self.states[part],
+            gap=None if self.gap is None else self.gap[part],
         )
 
     @property
@@ -42,19 +47,29 @@ class Frames:
         return self.contours[:, self.articulators.index(articulator)]
 
     def track(self, name: str) -> np.ndarray:
-        """One tract variable or signal over time, (T,)."""
-        if name in SIGNALS:
-            return self.signals[:, SIGNALS.index(name)]
-        return self.tract_variables[:, TRACT_VARIABLES.index(name)]
+        """One tract variable or signal over time, (T,). It is NaN if the frames were made without it."""
+        if name in self.variable_names:
+            return self.tract_variables[:, self.variable_names.index(name)]
+        if name in self.signal_names:
+            return self.signals[:, self.signal_names.index(name)]
+        if name not in CHANNELS:
+            raise ValueError(f"{name!r} is none of {', '.join(self.variable_names + self.signal_names)}")
+        return np.full(len(self), np.nan, np.float32)
 
     @staticmethod
     def join(runs: Sequence["Frames"]) -> "Frames":
-        states = [run.states for run in runs if run.states is not None]
+        def joined(arrays: list[np.ndarray | None]) -> np.ndarray | None:
+            known = [array for array in arrays if array is not None]
+            return np.concatenate(known) if len(known) == len(runs) else None
+
+        if len({(run.articulators, run.variable_names, run.signal_names) for run in runs}) > 1:
+            raise ValueError("runs of frames with different articulators or channels cannot be joined")
         return replace(
             runs[0],
             contours=np.concatenate([run.contours for run in runs]),
             tract_variables=np.concatenate([run.tract_variables for run in runs]),
             signals=np.concatenate([run.signals for run in runs]),
             phones=[phone for run in runs for phone in run.phones],
-            states=np.concatenate(states) if len(states) == len(runs) else None,
+            states=joined([run.states for run in runs]),
+            gap=joined([run.gap for run in runs]),
         )

@@ -1,41 +1,30 @@
 """Model folders, and the one pure function that live and offline use both run."""
 
-import hashlib
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal
 
-import msgspec
 import numpy as np
 import onnxruntime
 
 from vtlive import FRAME_MS
+from vtlive.engine.description import (
+    CURRENT_INPUTS,
+    FILE_NAME,
+    Kind,
+    MfccInputs,
+    PhoneInputs,
+    fingerprint,
+    read_description,
+)
 from vtlive.engine.frames import Frames
+from vtlive.engine.weights import GRAPHS, check_weights
 from vtlive.errors import VtliveError
-from vtlive.tract import SIGNALS, TRACT_VARIABLES
+from vtlive.tract import POINTS
+from vtlive.tract.channels import check_channel_names
 
-FORMAT_VERSION = 1
-Kind = Literal["phonemes", "audio"]
 _DECODED_AT_ONCE = 64  # frames whose intermediate arrays still fit in a core's cache
 _PACKAGE = Path(__file__).resolve().parents[1]
 SHIPPED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"  # wheel, or checkout
-
-
-class Description(msgspec.Struct, frozen=True):
-    """The contents of model.json."""
-
-    format_version: int
-    kind: Kind
-    name: str
-    articulators: tuple[str, ...]
-    max_lookahead_ms: int
-    hidden_shape: tuple[int, int]  # layers, units
-    state_names: tuple[str, ...]
-    rest_state: tuple[float, ...]
-
-
-class _Version(msgspec.Struct):
-    format_version: int
 
 
 class Model:
@@ -44,28 +33,57 @@ class Model:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            text = (folder / "model.json").read_bytes()
-            version = msgspec.json.decode(text, type=_Version).format_version
-            if version > FORMAT_VERSION:
-                raise VtliveError(f"the model in {folder} has format {version}, newer than this vtlive: upgrade vtlive")
-            self.description = about = msgspec.json.decode(text, type=Description)
+            self.description = about = read_description(folder)
             self.kind, self.name, self.articulators = about.kind, about.name, about.articulators
-            self.max_lookahead_ms = about.max_lookahead_ms
-            self._encoder, self._decoder = _session(folder / "encoder.onnx"), _session(folder / "decoder.onnx")
+            self.variable_names, self.signal_names = about.tract_variables, about.signals
+            self.max_lookahead_ms, self.landmarks = about.max_lookahead_ms, about.landmarks
+            check_channel_names(about.tract_variables + about.signals)
+            self.feature_columns = self._feature_columns()
+            # The signals that a stream takes from its input, and the one that it may lower.
+            self.signal_columns = {
+                name: about.signals.index(name) for name in ("voicing", "confidence", "pitch_hz", "level_db")
+            }
+            check_weights(folder, about.sha256)
+            self._encoder, self._decoder = (_session(folder / name) for name in GRAPHS)
             self.rest = self.pose(np.array([about.rest_state], np.float32))
-            if self.rest.contours.shape[1] != len(self.articulators):
-                raise ValueError("its decoder and its list of articulators disagree")
-            self.step(np.zeros((1, 1, self._encoder.get_inputs()[0].shape[-1]), np.float32), self.fresh_hidden())
+            self._try_out()
         except VtliveError:
             raise
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise VtliveError(f"{folder} is not a whole vtlive model folder: {error}") from error
 
+    def _feature_columns(self) -> list[int] | None:
+        """Where a phoneme model's features stand among ours, if they are not just those. Other inputs are refused."""
+        wanted, made = self.description.inputs, CURRENT_INPUTS[self.kind]
+        if isinstance(wanted, PhoneInputs) and isinstance(made, PhoneInputs):
+            unmade = [name for name in wanted.features if name not in made.features]
+            unmade += ["window_ms"] * (wanted.window_ms != made.window_ms)
+            if not unmade:
+                return None if wanted == made else [made.features.index(name) for name in wanted.features]
+        elif isinstance(wanted, MfccInputs) and isinstance(made, MfccInputs):
+            if not (unmade := sorted({name for name, _ in wanted.numbers.items() ^ made.numbers.items()})):
+                return None
+        else:
+            raise ValueError(f"it states no inputs for a model of the kind '{self.kind}'")
+        raise VtliveError(
+            f"the model in {self.folder} takes inputs that this vtlive does not make ({', '.join(unmade)}): "
+            "upgrade vtlive"
+        )
+
+    def _try_out(self) -> None:
+        """Refuse graphs that disagree with the description."""
+        inputs = np.zeros((1, 1, self._encoder.get_inputs()[0].shape[-1]), np.float32)
+        contours, values = self.decode(self.step(inputs, self.fresh_hidden())[0][:, 0])
+        if contours.shape[1:] != (len(self.articulators), POINTS, 2):
+            raise ValueError("its decoder and its list of articulators disagree")
+        if values.shape[1] != len(self.variable_names) + len(self.signal_names):
+            raise ValueError("its decoder and its lists of tract variables and signals disagree")
+        if not np.isfinite(contours).all():
+            raise ValueError("its weights are damaged")
+
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever the model's results may."""
-        files = ("model.json", "encoder.onnx", "decoder.onnx")
-        return hashlib.sha256(b"".join((self.folder / name).read_bytes() for name in files)).hexdigest()[:16]
+        return fingerprint(self.folder, self.description)
 
     def lookahead_frames(self, lookahead_ms: float | None) -> int:
         """The whole frames within a lookahead; the model's longest for None."""
@@ -86,7 +104,7 @@ class Model:
         return self._encoder.run(("states", "next_hidden"), {"inputs": inputs, "hidden": hidden})
 
     def decode(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """States (N, S) to contours (N, articulators, 50, 2) and the tract variables, then the signals, (N, 13)."""
+        """States (N, S) to contours (N, articulators, 50, 2) and the tract variables, then the signals."""
         if len(states) <= _DECODED_AT_ONCE:
             return self._decoder.run(("contours", "values"), {"states": states})
         parts = [self.decode(states[at : at + _DECODED_AT_ONCE]) for at in range(0, len(states), _DECODED_AT_ONCE)]
@@ -95,8 +113,15 @@ class Model:
     def pose(self, states: np.ndarray, first: int = 0) -> Frames:
         """The frames that show the given states, (T, S)."""
         contours, values = self.decode(np.ascontiguousarray(states, np.float32))
-        variables, signals = values[:, : len(TRACT_VARIABLES)], values[:, -len(SIGNALS) :]
-        return Frames(first, self.articulators, contours, variables, signals, [""] * len(states), states)
+        return self.frames(first, contours, values, [""] * len(states), states)
+
+    def frames(
+        self, first: int, contours: np.ndarray, values: np.ndarray, phones: list[str], states: np.ndarray
+    ) -> Frames:
+        """What `decode` gave, under its names."""
+        names = self.variable_names
+        variables, signals = values[:, : len(names)], values[:, len(names) :]
+        return Frames(first, self.articulators, contours, variables, signals, phones, states, names, self.signal_names)
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
@@ -114,7 +139,7 @@ def _shipped(kind: Kind) -> Model:
 def load_models(folder: Path | str) -> dict[Kind, Model]:
     """The model in a folder, or those in its `phonemes` and `audio` subfolders."""
     folder = Path(folder)
-    found = [place for place in (folder, folder / "phonemes", folder / "audio") if (place / "model.json").is_file()]
+    found = [place for place in (folder, folder / "phonemes", folder / "audio") if (place / FILE_NAME).is_file()]
     if not found:
         raise VtliveError(f"{folder} is not a model folder: it has no model.json")
     return {model.kind: model for model in map(Model, found)}

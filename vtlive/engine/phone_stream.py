@@ -11,10 +11,8 @@ from vtlive.engine.frames import Frames
 from vtlive.engine.model import Model
 from vtlive.engine.stream import SETTLE_FRAMES, Stream
 from vtlive.errors import VtliveError
-from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.segment import Phone, TimedPhone
 from vtlive.phones.timeline import WINDOW_TICKS, Timeline
-from vtlive.tract import SIGNALS
 
 SILENT_DB = -90.0
 # A phrase starts high and sinks toward the low pitch, as unmarked speech does.
@@ -22,7 +20,6 @@ _HIGH_HZ, _LOW_HZ, _SINKS_A_FRAME = 135.0, 100.0, 0.985
 _LEVELS_DB = {"pause": SILENT_DB, "vowel": -20.0, "approximant": -23.0, "nasal": -26.0, "fricative": -32.0}
 _CLOSED_DB = -45.0
 _ONSET_MS, _HELD_MS = 216.0, 1080.0  # a held diphthong glides once; then the hold is queued a piece at a time
-_PITCH, _LEVEL = SIGNALS.index("pitch_hz"), SIGNALS.index("level_db")
 
 
 class PhoneStream(Stream):
@@ -31,7 +28,9 @@ class PhoneStream(Stream):
     def __init__(self, model: Model, lookahead_ms: float | None = None) -> None:
         super().__init__(model, lookahead_ms)
         self._timeline = Timeline()
-        self._hidden_from = int((2 * self.lookahead >= WINDOW_TICKS).sum()) * len(FEATURE_NAMES)
+        self._hidden_from = int(
+            (2 * self.lookahead >= WINDOW_TICKS).sum()
+        )  # the window's first place past the lookahead
         self._shown: list[TimedPhone | None] = []
         self._pitch_hz = _HIGH_HZ
         self._held: Phone | None = None  # as it was asked for
@@ -101,10 +100,11 @@ class PhoneStream(Stream):
         while self._sustained is not None and self.ready < count:
             self._timeline.push(self._sustained)
         rows, self._shown = self._timeline.read(count)
-        inputs = rows.reshape(count, -1)
-        if self._hidden_from < inputs.shape[1]:
-            inputs[:, self._hidden_from :] = 0
-        return inputs
+        if self._hidden_from < len(WINDOW_TICKS):
+            rows[:, self._hidden_from :] = 0
+        if self.model.feature_columns is not None:
+            rows = rows[..., self.model.feature_columns]
+        return rows.reshape(count, -1)
 
     def _describe(self, frames: Frames) -> None:
         pitches, levels = [], []
@@ -125,4 +125,5 @@ class PhoneStream(Stream):
             frames.phones.append(timed.phone.symbol)
             pitches.append((pitch_hz or self._pitch_hz) if segment.voiced else 0.0)
             levels.append(level_db)
-        frames.signals[:, _PITCH], frames.signals[:, _LEVEL] = pitches, levels
+        at = self.model.signal_columns
+        frames.signals[:, at["pitch_hz"]], frames.signals[:, at["level_db"]] = pitches, levels

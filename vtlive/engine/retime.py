@@ -20,7 +20,8 @@ def interpolate(frames: Frames, positions: np.ndarray, first: int = 0) -> Frames
     variables = frames.tract_variables[before] * (1 - share) + frames.tract_variables[after] * share
     contours = frames.contours[before] + (frames.contours[after] - frames.contours[before]) * share[..., None, None]
     phones = [frames.phones[row] for row in nearest]
-    return Frames(first, frames.articulators, contours, variables, frames.signals[nearest], phones)
+    names = frames.variable_names, frames.signal_names
+    return Frames(first, frames.articulators, contours, variables, frames.signals[nearest], phones, None, *names)
 
 
 def retime(runs: Iterable[Frames], speed: float) -> Iterator[Frames]:

@@ -8,10 +8,8 @@ import numpy as np
 from vtlive import FRAME_MS
 from vtlive.engine.frames import Frames
 from vtlive.engine.model import Model
-from vtlive.tract import TRACT_VARIABLES
 
 SETTLE_FRAMES = 20  # after its last input, a stream is at rest within this many frames
-_VARIABLES = len(TRACT_VARIABLES)
 
 
 class Stream(ABC):
@@ -79,8 +77,7 @@ def advance(streams: Sequence[Stream], count: int = 1) -> list[Frames]:
     result = []
     for number, stream in enumerate(streams):
         own = slice(number * count, (number + 1) * count)
-        variables, signals = values[own, :_VARIABLES], values[own, _VARIABLES:]
-        frames = Frames(stream.index, model.articulators, contours[own], variables, signals, [], states[own])
+        frames = model.frames(stream.index, contours[own], values[own], [], states[own])
         stream._describe(frames)
         stream.index += count
         result.append(frames)

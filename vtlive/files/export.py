@@ -3,8 +3,9 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, islice
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,14 @@ import numpy as np
 from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
-from vtlive.files.frames_file import FORMAT_VERSION, FramesFile, write_frames
+from vtlive.files.frames_file import FORMAT_VERSION, FramesFile, peek, write_frames
 from vtlive.files.output import atomic_output
-from vtlive.tract import POINTS, SIGNALS, TRACT_VARIABLES
+from vtlive.tract import POINTS
 
 About = Mapping[str, str | float]
 _CSV_ABOUT = ("model", "lookahead_ms", "recipe", "format_version")
+_CSV_GAPS = ("gaps", "missing_frames", "gap")  # a recording's last columns: two totals, and the frame's own mark
+_CSV_POINT = re.compile(r"[a-z-]+_[xy]\d+_mm")
 _ROW_GROUP_RUNS = 8
 
 
@@ -37,31 +40,31 @@ def _number_rows(numbers: np.ndarray, decimals: int) -> list[str]:
     return text[2:-2].replace("null", "").split("],[")
 
 
-def _peek(runs: Iterable[Frames]) -> tuple[Frames, Iterator[Frames]]:
-    runs = iter(runs)
-    if (first := next(runs, None)) is None:
-        raise VtliveError("there are no frames to write")
-    return first, chain([first], runs)
-
-
 def write_csv(
     path: Path, runs: Iterable[Frames], about: About, overwrite: bool = False, variables_only: bool = False
 ) -> int:
     """A row a frame. The byte-order mark is for Excel, which garbles IPA without it."""
     about = {**about, "format_version": FORMAT_VERSION}
     count = 0
-    with atomic_output(path, overwrite) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-        first, runs = _peek(runs)
+    with (
+        atomic_output(path, overwrite, is_export) as partial,
+        partial.open("w", encoding="utf-8-sig", newline="") as file,
+    ):
+        first, runs = peek(runs)
         shown = () if variables_only else first.articulators
         points = [f"{name}_{axis}{point}_mm" for name in shown for point in range(POINTS) for axis in "xy"]
-        file.write(",".join(["time_s", "phone", *TRACT_VARIABLES, *SIGNALS, *_CSV_ABOUT, *points]) + "\n")
+        channels, gaps = first.variable_names + first.signal_names, () if first.gap is None else _CSV_GAPS
+        file.write(",".join(["time_s", "phone", *channels, *_CSV_ABOUT, *points, *gaps]) + "\n")
+        totals = ",".join(_as_text(about.get(name, "")) for name in _CSV_GAPS[:2])
         made_by = ",".join(_as_text(about.get(name, "")) for name in _CSV_ABOUT)
         for run in runs:
             cells = {phone: _as_text(phone) for phone in set(run.phones)}
             values = _number_rows(np.hstack([run.tract_variables, run.signals]), 4)
             contours = _number_rows(run.contours.reshape(len(run), -1), 3) if points else [""] * len(run)
-            for time_s, phone, row, contour in zip(run.time_s.tolist(), run.phones, values, contours, strict=True):
-                file.write(f"{time_s:.3f},{cells[phone]},{row},{made_by}{',' if points else ''}{contour}\n")
+            ends = [""] * len(run) if run.gap is None else [f",{totals},{_as_text(mark)}" for mark in run.gap]
+            rows = zip(run.time_s.tolist(), run.phones, values, contours, ends, strict=True)
+            for time_s, phone, row, contour, end in rows:
+                file.write(f"{time_s:.3f},{cells[phone]},{row},{made_by}{',' if points else ''}{contour}{end}\n")
             count += len(run)
     return count
 
@@ -75,14 +78,16 @@ def write_parquet(
 
     def table(run: Frames) -> Any:
         columns = {"time_s": run.time_s, "phone": arrow.array(run.phones, arrow.string())}
-        columns |= {name: run.track(name) for name in (*TRACT_VARIABLES, *SIGNALS)}
+        columns |= {name: run.track(name) for name in run.variable_names + run.signal_names}
         for name in () if variables_only else run.articulators:
             columns[name] = arrow.FixedSizeListArray.from_arrays(run.contour(name).ravel(), 2 * POINTS)
+        if run.gap is not None:
+            columns["gap"] = run.gap
         return arrow.table(columns, metadata=metadata)
 
     count = 0
-    with atomic_output(path, overwrite) as partial:
-        first, runs = _peek(runs)
+    with atomic_output(path, overwrite, is_export) as partial:
+        first, runs = peek(runs)
         tables = map(table, runs)
         with parquet.ParquetWriter(partial, table(first).schema, use_dictionary=["phone"]) as writer:
             while group := list(islice(tables, _ROW_GROUP_RUNS * (16 if variables_only else 1))):
@@ -107,6 +112,14 @@ def read_about(path: Path) -> dict[str, Any]:
             return json.loads(import_extra("pyarrow.parquet", "parquet").read_schema(path).metadata[b"vtlive"])
         with path.open(encoding="utf-8-sig", newline="") as file:
             row = next(csv.DictReader(file.readline(2**16) for _ in range(2)))
+        names = list(row)
+        added = [name for name in names[names.index("format_version") + 1 :] if name not in _CSV_GAPS]
+        if names[:2] != ["time_s", "phone"] or not all(map(_CSV_POINT.fullmatch, added)):
+            return {}  # a user has added columns, and made it their own
         return {name: row[name] for name in _CSV_ABOUT}
     except (VtliveError, OSError, ValueError, KeyError, TypeError, StopIteration, csv.Error):
         return {}
+
+
+def is_export(path: Path) -> bool:
+    return "format_version" in read_about(path)

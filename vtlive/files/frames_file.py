@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -18,7 +19,8 @@ from vtlive.errors import VtliveError
 from vtlive.files.naming import naming
 from vtlive.files.output import atomic_output
 from vtlive.phones.parse import MAX_SYMBOL_LENGTH
-from vtlive.tract import ARTICULATORS, POINTS, SIGNALS, TRACT_VARIABLES
+from vtlive.tract import ARTICULATORS, POINTS
+from vtlive.tract.channels import UNNAMED_SIGNALS, UNNAMED_VARIABLES, check_channel_names
 
 FORMAT_VERSION = 1
 _IN_MEMORY_BYTES = 2**20
@@ -51,6 +53,14 @@ class _Column:
                 member.write(lookup[np.frombuffer(block, self.dtype)].tobytes())
 
 
+def peek(runs: Iterable[Frames]) -> tuple[Frames, Iterator[Frames]]:
+    """The first run, and all of them."""
+    runs = iter(runs)
+    if (first := next(runs, None)) is None:
+        raise VtliveError("there are no frames to write")
+    return first, chain([first], runs)
+
+
 def write_frames(
     path: Path,
     runs: Iterable[Frames],
@@ -59,26 +69,25 @@ def write_frames(
     variables_only: bool = False,
 ) -> int:
     """Write consecutive runs of frames and return their number. Each item of `about` becomes an array of one value."""
-    with atomic_output(path, overwrite) as partial, ExitStack() as stack:
-        names = ["time_s", "tract_variables", "signals", "phones", *([] if variables_only else ["contours"])]
+    with atomic_output(path, overwrite, is_frames_file) as partial, ExitStack() as stack:
+        first, runs = peek(runs)
+        names = ["time_s", "tract_variables", "signals", "phones"]
+        names += ["contours"] * (not variables_only) + ["gap"] * (first.gap is not None)
         columns = {
             name: _Column(stack.enter_context(SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(partial.parent))))
             for name in names
         }
         symbols: dict[str, int] = {}
-        run = None
         for run in runs:
             codes = np.array([symbols.setdefault(phone, len(symbols)) for phone in run.phones], np.uint32)
             for name, column in columns.items():
                 column.append(codes if name == "phones" else getattr(run, name))
-        if run is None:
-            raise VtliveError("there are no frames to write")
         small = {
             **about,
             "format_version": FORMAT_VERSION,
-            "articulators": run.articulators,
-            "tract_variable_names": TRACT_VARIABLES,
-            "signal_names": SIGNALS,
+            "articulators": first.articulators,
+            "tract_variable_names": first.variable_names,
+            "signal_names": first.signal_names,
         }
         with zipfile.ZipFile(partial, "w") as archive:
             for name, value in small.items():
@@ -137,22 +146,30 @@ class FramesFile:
                 raise VtliveError("it was written by a newer vtlive: upgrade vtlive")
             if not {"time_s", "tract_variables"} <= set(arrays) or "articulators" not in small:
                 raise VtliveError("it is not an npz from vtlive replay: it lacks times, articulators or variables")
-            self.articulators = tuple(map(str, small["articulators"].whole().ravel()))
+
+            def names(array: str, unnamed: tuple[str, ...] = ()) -> tuple[str, ...]:
+                return tuple(map(str, small[array].whole().ravel())) if array in small else unnamed
+
+            self.articulators = names("articulators")
+            self.variable_names = names("tract_variable_names", UNNAMED_VARIABLES)
+            self.signal_names = names("signal_names", UNNAMED_SIGNALS)
+            check_channel_names(self.variable_names + self.signal_names)
             if not set(self.articulators) <= set(ARTICULATORS):
                 raise ValueError("it names an unknown articulator")
             self.length = math.prod(arrays["time_s"].shape)
             self.has_contours = "contours" in arrays
             shapes = {
                 "contours": (len(self.articulators), POINTS, 2),
-                "tract_variables": (len(TRACT_VARIABLES),),
-                "signals": (len(SIGNALS),),
+                "tract_variables": (len(self.variable_names),),
+                "signals": (len(self.signal_names),),
                 "phones": (),
+                "gap": (),
             }
             for name in shapes.keys() & arrays.keys():
                 array = arrays[name]
                 if not self.length or array.shape != (self.length, *shapes[name]):
                     raise ValueError(f"{name} has the shape {array.shape}")
-                if (array.dtype.kind == "U") != (name == "phones") or array.dtype.itemsize > 8 * MAX_SYMBOL_LENGTH:
+                if (array.dtype.kind == "U") != (not shapes[name]) or array.dtype.itemsize > 8 * MAX_SYMBOL_LENGTH:
                     raise ValueError(f"{name} has the type {array.dtype}")
 
     def __iter__(self) -> Iterator[Frames]:
@@ -164,13 +181,22 @@ class FramesFile:
                 contours, variables, signals = (
                     arrays[name].rows(first, count).astype(np.float32)
                     if name in arrays
-                    else np.full((count, len(SIGNALS)), np.nan, np.float32)
+                    else np.full((count, len(self.signal_names)), np.nan, np.float32)
                     for name in ("contours", "tract_variables", "signals")
                 )
                 if not np.isfinite(contours).all():
                     raise ValueError("its contours are not all finite")
                 phones = arrays["phones"].rows(first, count).tolist() if "phones" in arrays else [""] * count
-                yield Frames(first, self.articulators, contours, variables, signals, phones)
+                gap = arrays["gap"].rows(first, count) if "gap" in arrays else None
+                names = self.variable_names, self.signal_names
+                yield Frames(first, self.articulators, contours, variables, signals, phones, None, *names, gap)
+
+
+def is_frames_file(path: Path) -> bool:
+    try:
+        return "format_version" in FramesFile(path).about
+    except (VtliveError, OSError):
+        return False
 
 
 def read_frames(path: Path | str) -> Frames:

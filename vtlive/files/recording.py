@@ -16,13 +16,12 @@ from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
 from vtlive.files.recording_format import SUFFIX, Gap, Header, MfccIn, PhonesIn, Pose, Record, SoundIn, read_records
 from vtlive.phones import PAUSE, TimedPhone, parse_phone
-from vtlive.tract import ARTICULATORS, POINTS, SIGNALS, TRACT_VARIABLES
+from vtlive.tract import ARTICULATORS, POINTS
+from vtlive.tract.channels import check_channel_names
 
 __all__ = ["SUFFIX", "Recording", "describe_gap"]
 
 _BLOCK_FRAMES = 256
-_VALUES = (*TRACT_VARIABLES, *SIGNALS)
-_LOST_VALUES = np.array([0 if name == "confidence" else np.nan for name in _VALUES], "<f4").tobytes()
 _GAPS_LISTED = 5
 R = TypeVar("R", bound=Record)
 
@@ -53,10 +52,18 @@ class Recording:
             if not header.articulators or not set(header.articulators) <= set(ARTICULATORS):
                 raise VtliveError("it names an unknown articulator")
             self.stream, self.articulators, self.kind = header.stream, header.articulators, first.kind
+            self.variable_names, self.signal_names = header.tract_variables, header.signals
+            names = self.variable_names + self.signal_names
+            try:
+                check_channel_names(names)
+            except ValueError as error:
+                raise VtliveError(str(error)) from None
+            self._lost_values = np.array([0 if name == "confidence" else np.nan for name in names], "<f4").tobytes()
             self._check(first)
             for record in records:
                 self._check(record)
             self.unread_bytes = self.path.stat().st_size - file.tell()
+        self._resumed = {gap.position for gap in self.gaps if gap.frames is None}
         missing = sum(gap.frames or 0 for gap in self.gaps)
         self.about = {"stream": self.stream, "kind": self.kind, "gaps": len(self.gaps), "missing_frames": missing}
 
@@ -108,7 +115,7 @@ class Recording:
         return None if sound is None else (sound, rate)
 
     def mfcc(self) -> np.ndarray | None:
-        """The MFCC frames (T, 30), NaN where there were none; None if none were shared."""
+        """The MFCC frames (T, coefficients), NaN where there were none; None if none were shared."""
         if MfccIn not in self.inputs:
             return None
         mfcc = np.full((self.length, COEFFICIENTS), np.nan, np.float32)
@@ -132,7 +139,7 @@ class Recording:
         if isinstance(record, Pose):
             sized = (len(record.contours), len(record.values)) == (
                 len(self.articulators) * POINTS * 8,
-                len(_LOST_VALUES),
+                len(self._lost_values),
             )
             valid = sized and record.position >= self.length
             self.length = record.position + 1
@@ -158,7 +165,7 @@ class Recording:
                 return
             if last is not None:
                 for position in range(last.position + 1, pose.position):
-                    yield Pose(position, last.kind, "", last.contours, _LOST_VALUES)
+                    yield Pose(position, last.kind, "", last.contours, self._lost_values)
             yield (last := pose)
 
     def _join(self, block: list[Pose], first: int) -> Frames:
@@ -166,9 +173,14 @@ class Recording:
         values = np.frombuffer(bytearray().join(pose.values for pose in block), "<f4").reshape(len(block), -1)
         if not np.isfinite(contours).all():
             raise VtliveError("its contours are not all finite")
-        variables, signals = np.hsplit(values, [len(TRACT_VARIABLES)])
+        variables, signals = np.hsplit(values, [len(self.variable_names)])
         phones = [pose.phone for pose in block]
-        return Frames(first, self.articulators, contours.reshape(len(block), -1, POINTS, 2), variables, signals, phones)
+        contours, names = contours.reshape(len(block), -1, POINTS, 2), (self.variable_names, self.signal_names)
+        gap = np.array([self._mark(pose) for pose in block], "<U7")
+        return Frames(first, self.articulators, contours, variables, signals, phones, None, *names, gap)
+
+    def _mark(self, pose: Pose) -> str:
+        return "lost" if pose.values is self._lost_values else "resumed" * (pose.position in self._resumed)
 
 
 def _paste(into: np.ndarray, rows: np.ndarray, at: int) -> None:

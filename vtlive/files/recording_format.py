@@ -16,6 +16,8 @@ from msgspec import Meta, Struct
 from vtlive.audio.resample import HIGHEST_RATE, LOWEST_RATE
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output
+from vtlive.files.owner_only import make_private_file
+from vtlive.tract.channels import UNNAMED_SIGNALS, UNNAMED_VARIABLES
 
 SUFFIX = ".vtrec"
 FORMAT_VERSION = 1
@@ -34,6 +36,8 @@ class Record(Struct, tag_field="type"):
 class Header(Record, tag="header"):
     stream: str
     articulators: tuple[str, ...]
+    tract_variables: tuple[str, ...] = UNNAMED_VARIABLES
+    signals: tuple[str, ...] = UNNAMED_SIGNALS
 
 
 class Pose(Record, tag="frame"):
@@ -41,7 +45,7 @@ class Pose(Record, tag="frame"):
     kind: Literal["phonemes", "audio"]
     phone: Annotated[str, Meta(max_length=64)]
     contours: bytes
-    values: bytes  # the tract variables, then the signals
+    values: bytes  # the header's tract variables, then its signals
 
 
 class Gap(Record, tag="gap"):
@@ -74,11 +78,18 @@ def _pack(record: Record) -> bytes:
     return _HEAD.pack(len(body), zlib.crc32(body)) + body
 
 
+def is_recording(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+    return False
+
+
 class RecordWriter:
     """Hands each record to the system at once, so that killing the process loses none."""
 
     def __init__(self, path: Path, header: Header, first: Pose, overwrite: bool = False) -> None:
-        with atomic_output(path, overwrite) as partial:
+        with atomic_output(path, overwrite, is_recording) as partial:
+            make_private_file(partial)  # a voice may follow at any moment
             partial.write_bytes(b"%b%d\n" % (_MAGIC, FORMAT_VERSION) + _pack(header) + _pack(first))
         self._file = path.open("ab")
 

@@ -4,14 +4,23 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 import torch
+from msgspec.structs import replace
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from vtlive.engine.model import FORMAT_VERSION, Description
+from vtlive.engine.description import (
+    CURRENT_INPUTS,
+    FILE_NAME,
+    FORMAT_VERSION,
+    Description,
+    Provenance,
+    read_description,
+    write_description,
+)
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.learn.networks.encoders import Encoder
+from vtlive.tract import Landmarks
 
 
 class _Published(nn.Module):
@@ -41,13 +50,27 @@ def _export(network: nn.Module, path: Path, inputs: dict[str, Tensor], outputs: 
 
 
 def export_decoder(decoder: Decoder, folder: Path) -> None:
+    """Write a decoder. If it replaces that of a whole model, the description follows."""
     inputs, outputs = {"states": torch.zeros(2, len(decoder.state_names))}, ("contours", "values")
     free = {name: {0: "frames"} for name in (*inputs, *outputs)}
     _export(_Published(decoder), folder / "decoder.onnx", inputs, outputs, free)
+    if (folder / FILE_NAME).exists():
+        about = replace(read_description(folder), tract_variables=decoder.variable_names, signals=decoder.signal_names)
+        write_description(folder, about)
 
 
-def write_model(folder: Path, name: str, encoder: Encoder, decoder: Decoder) -> None:
-    """Write ONNX to serve, safetensors to train further and, last, the description that makes it a model."""
+def write_model(
+    folder: Path,
+    name: str,
+    encoder: Encoder,
+    decoder: Decoder,
+    landmarks: Landmarks | None = None,
+    provenance: Provenance | None = None,
+) -> None:
+    """Write ONNX to serve, safetensors to train further and, last, the description that makes it a model.
+
+    That holds the checksums of all weights in the folder, so put any others there first.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     layers, units = encoder.hidden_shape
     inputs = {"inputs": torch.zeros(3, 2, encoder.input_size), "hidden": torch.zeros(layers, 2, units)}
@@ -65,5 +88,10 @@ def write_model(folder: Path, name: str, encoder: Encoder, decoder: Decoder) -> 
         (layers, units),
         decoder.state_names,
         tuple(round(value, 6) for value in encoder.rest.tolist()),
+        CURRENT_INPUTS[encoder.kind],
+        decoder.variable_names,
+        decoder.signal_names,
+        landmarks or {},
+        provenance,
     )
-    (folder / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(description)) + b"\n")
+    write_description(folder, description)

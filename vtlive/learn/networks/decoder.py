@@ -13,18 +13,19 @@ from torch import Tensor, nn
 from torch.nn.functional import hardtanh
 
 from vtlive.learn.networks.contact import MOVERS, TOUCH_MM, WALL, Pair, nearest, with_normals
-from vtlive.tract import POINTS, SIGNALS, TRACT_VARIABLES
+from vtlive.tract import CHANNELS, POINTS, SIGNALS, TRACT_VARIABLES
 
 _PRESS_MM = 0.7  # a closure overshoots by this much, which flattens it into a patch
 _LONGEST_PULL_MM = 9.0
 _LOCATION_BLUR_MM = 0.5
 _FAR_MM = 1000.0
+_MEASURED = ("LP",)  # on the contours, though VocalTractLab has a parameter of the same name
 _LIPS = ("upper-lip", "lower-lip")
 
 
 class Decoded(NamedTuple):
     contours: Tensor  # (N, articulators, 50, 2)
-    values: Tensor  # (N, 13): the tract variables, then the signals
+    values: Tensor  # (N, values): the tract variables, then the signals
     distances: Tensor  # (N, pairs, 16): of each pair's points from its wall, before contact is finished
 
 
@@ -36,7 +37,7 @@ class Decoder(nn.Module):
     """`coder` maps states (N, S) to codes (N, K), and `shapes`, linear, maps those to the flattened contours.
 
     Every point that contact looks at is linear in the code too, so it costs one small matrix product.
-    A state value named after a tract variable or a signal (GLO, lateral, voicing, confidence) is passed on as that.
+    A state value named after a channel, such as GLO or voicing, is passed on as that.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Decoder(nn.Module):
         # The last row is the bias.
         basis = torch.cat([shapes.weight.T, shapes.bias[None]]).detach().view(-1, len(articulators), POINTS, 2)
         lines = dict(zip(articulators, basis.transpose(-1, -2).unbind(1), strict=True))
+        self.variable_names, self.signal_names = TRACT_VARIABLES, SIGNALS
         self._shapes = _linear(basis)
         self._lips = [name for name in _LIPS if name in lines]
         self._reach = _linear(torch.stack([lines[name][:, 0] for name in self._lips or articulators[:1]], 1))
@@ -128,9 +130,9 @@ class Decoder(nn.Module):
         """The matrix that picks the published values from all that is measured, and NaN for those that are not."""
         gaps = [pair.gap for pair in self.pairs]
         reach = ["LP"] * len(self._lips) or [""]
-        passed = [name if name in ("GLO", *SIGNALS) else None for name in self.state_names]
+        passed = [name if name in CHANNELS and name not in _MEASURED else None for name in self.state_names]
         sources = [*gaps, *(pair.location for pair in self.pairs), *reach, *passed]
-        names = (*TRACT_VARIABLES, *SIGNALS)
+        names = (*self.variable_names, *self.signal_names)
         select = _tensor([[source == name for name in names] for source in sources])
         offsets = [-TOUCH_MM if name in gaps else 0.0 if name in sources else np.nan for name in names]
         return select / select.sum(0).clamp(min=1), _tensor(offsets)
