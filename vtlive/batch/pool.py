@@ -13,7 +13,7 @@ from multiprocessing import connection, resource_tracker
 from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
-from vtlive.batch.stopping import UNWIND_S, insist_on_stopping, unwinding_on_termination
+from vtlive.batch.stopping import AGAIN_S, UNWIND_S, insist_on_stopping, unwinding_on_termination
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
 
@@ -81,7 +81,7 @@ def _on_cores(
     """
     for name in _THREAD_VARIABLES:  # the workers already fill the cores
         os.environ.setdefault(name, "1")
-    processes: dict[connection.Connection, BaseProcess] = {}
+    processes: list[BaseProcess] = []
     running: dict[connection.Connection, Job] = {}
     lost: deque[Job] = deque()
 
@@ -95,9 +95,8 @@ def _on_cores(
             while waiting and len(running) < workers:
                 pipe, far_end = _SPAWN.Pipe()
                 with _ctrl_c_held(), far_end:
-                    process = _SPAWN.Process(target=_work, args=(far_end,), daemon=True)
-                    process.start()
-                    processes[pipe] = process
+                    processes.append(_SPAWN.Process(target=_work, args=(far_end,), daemon=True))
+                    processes[-1].start()
                 give_a_job(pipe)
             ready = connection.wait(running)
             for pipe in [each for each in running if each in ready]:
@@ -107,28 +106,30 @@ def _on_cores(
                 except (EOFError, OSError):
                     lost.append(job)
                     pipe.close()
-                    _end([processes.pop(pipe)])
                     continue
                 if waiting:
                     give_a_job(pipe)
                 else:
                     pipe.close()
                 yield job, result
-    except BaseException:
-        for each in processes.values():
-            each.terminate()
-        raise
+        for each in processes:
+            each.join()
     finally:
-        _end(list(processes.values()))
+        _stop(processes)
     return lost
 
 
-def _end(processes: list[BaseProcess]) -> None:
-    """Wait for workers that are ending, but not for as long as this process itself may take."""
+def _stop(processes: list[BaseProcess]) -> None:
+    """Ask until they have ended, for a little less time than this process has itself.
+
+    Once is not enough: a signal that reaches another thread does not wake a worker that waits.
+    """
     deadline_s = time.monotonic() + 0.8 * UNWIND_S
     try:
-        for process in processes:
-            process.join(max(0, deadline_s - time.monotonic()))
+        while (processes := [each for each in processes if each.is_alive()]) and time.monotonic() < deadline_s:
+            for process in processes:
+                process.terminate()
+            processes[0].join(AGAIN_S)
     finally:
         for process in processes:
             process.kill()

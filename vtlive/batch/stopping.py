@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 UNWIND_S = 10  # after which it ends wherever it is
-_AGAIN_S = 0.2
+AGAIN_S = 0.2
 
 
 class _Stopped(SystemExit):
@@ -25,9 +25,9 @@ def _unwinding() -> bool:
 
 def insist_on_stopping() -> None:
     """For a thread of its own. Once is not enough: destructors, imports and C libraries can swallow an exception."""
-    for _ in range(round(UNWIND_S / _AGAIN_S)):
+    for _ in range(round(UNWIND_S / AGAIN_S)):
         os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(_AGAIN_S)
+        time.sleep(AGAIN_S)
     os._exit(128 + signal.SIGTERM)
 
 
