@@ -32,6 +32,12 @@ def labels(tmp_path):
     return path
 
 
+@pytest.fixture(scope="module")
+def lab_daemon():
+    with PrivateDaemon("--lookahead", 0) as running:
+        yield running
+
+
 def vtlive(address, *arguments):
     """The command, finding its daemon through the environment."""
     environment = {**os.environ, "VTLIVE_EVENTS": address.events, "PYTHONUTF8": "1"}
@@ -86,6 +92,20 @@ def test_a_loop_in_slow_motion_runs_until_it_is_stopped(daemon, client, labels):
         playing.result()
         until_final(subscriber)
     assert_equals_replay(first[::2], source)
+
+
+@pytest.mark.parametrize("name", ["hello.csv", "voice.wav"])
+def test_any_speed_shows_the_movement_of_the_daemons_own_lookahead(lab_daemon, labels, name):
+    write_wav(labels.with_name("voice.wav"), VOICE, 16000)
+    source, played = open_source(labels.with_name(name)), {}
+    with Client(lab_daemon.address, 20) as player, player.subscribe() as subscriber:
+        for speed in (1, 0.5, 2):
+            play_source(player, source, speed=speed, mute=True)
+            played[speed] = join_frames(until_final(subscriber)).contours
+    np.testing.assert_allclose(played[0.5][::2], played[1], atol=2e-3)
+    np.testing.assert_allclose(played[2][:-1], played[1][:-1:2], atol=2e-3)
+    shipped = Frames.join(list(source.frames())).contours
+    assert np.abs(played[1][: len(shipped)] - shipped).max() > 0.1
 
 
 def test_playing_goes_on_from_the_present_after_a_restart():

@@ -10,6 +10,7 @@ from vtlive.daemon.catalogue import Catalogue
 from vtlive.daemon.protocol import Limits
 from vtlive.daemon.streams import Streams
 from vtlive.engine import Frames, animate, load_model, replay_audio
+from vtlive.engine.retime import interpolate
 from vtlive.errors import VtliveError
 
 WORD = [("m", 81.5), ("a", 140.25), ("p", 95), ("i", 133)]
@@ -351,3 +352,56 @@ def test_cancel_does_not_wait_out_the_delay(bench):
     bench.send("cancel")
     bench.wait(0.5)
     assert set(bench.utterances()[0].phones) == {""}
+
+
+def send_voice(bench, stream, speed=1, **options):
+    """In pieces of 9 ms on the clock, as a player does."""
+    bench.send("open", stream, speed=speed, **options)
+    for piece in np.array_split(VOICE, round(55 / speed)):
+        bench.send("audio", stream, sample_rate=44100, samples=piece.tobytes())
+        bench.wait(len(piece) / 44100 / speed)
+
+
+@pytest.mark.parametrize("speed", [0.1, 0.7, 1.5, 4])
+@pytest.mark.parametrize("sound", [False, True])
+def test_a_speed_gives_the_same_movement_at_an_even_pace(bench, speed, sound):
+    for stream, pace in (("plain", 1), ("s", speed)):
+        if sound:
+            send_voice(bench, stream, pace, lookahead_ms=36)
+        else:
+            bench.phones(WORD, stream, options={"speed": pace, "lookahead_ms": 36})
+        bench.send("end", stream)
+    bench.wait(12)
+    [plain], [retimed] = bench.utterances("plain"), bench.utterances()
+    assert abs(len(retimed) - 1 - (len(plain) - 1) / speed) <= 1
+    expected = interpolate(plain, speed * np.arange(len(retimed)))
+    np.testing.assert_allclose(retimed.contours, expected.contours, atol=2e-3)
+    np.testing.assert_allclose(retimed.contours[-1], plain.contours[-1], atol=2e-3)
+    gaps_s = np.diff(bench.times())
+    assert np.median(gaps_s) == pytest.approx(FRAME_S) and gaps_s.max() < 2 * FRAME_S
+    assert not len(bench.streams)
+
+
+@pytest.mark.parametrize("after_s", [0, 0.05, 1, 3.2])
+def test_slow_motion_gives_way_and_ends_with_the_daemon(bench, after_s):
+    for stream in ("s", "left"):
+        bench.phones(WORD, stream, options={"speed": 0.25})
+        bench.send("end", stream)
+    send_voice(bench, "heard", 4)
+    bench.wait(after_s)
+    bench.send("cancel")
+    bench.phones(WORD)
+    bench.send("end")
+    bench.wait(0.02)
+    assert len(bench.utterances()) == 1
+    bench.streams.close(bench.now_s)
+    assert [len(bench.utterances(stream)) for stream in ("s", "left", "heard")] == [2, 1, 1]
+
+
+def test_sound_sent_ahead_of_slow_motion_waits_as_sound(bench):
+    bench.send("audio", sample_rate=44100, samples=np.tile(VOICE, 40).tobytes(), options={"speed": 0.1})
+    bench.wait(2)
+    assert bench.streams.describe()[0].queued_ms > 19_000
+    for stream in ("s", "other"):
+        with pytest.raises(VtliveError, match="speed"):
+            bench.send("hold", stream, phone="a", options={"speed": 0.5})

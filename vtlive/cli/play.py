@@ -33,7 +33,7 @@ def play(
     from vtlive.files.source import open_source
 
     options = read_options(tier, alphabet, language, time_unit, phone_map, transcript)
-    source = open_source(file, options, lookahead_ms=lookahead)
+    source = open_source(file, options)
     with Client(Address(events, frames, keys)) as client:
         play_source(
             client,

@@ -79,9 +79,10 @@ class Client:
         lookahead_ms: float | None = None,
         delay_ms: float | None = None,
         share_input: bool = False,
+        speed: float = 1.0,
     ) -> None:
         """Set a stream's options. They hold whenever this client uses the name, until it opens it again."""
-        message = protocol.Open(stream, model, language, lookahead_ms, delay_ms, share_input)
+        message = protocol.Open(stream, model, language, lookahead_ms, delay_ms, share_input, speed)
         self.request(message)
         self._options[stream] = message.options
 

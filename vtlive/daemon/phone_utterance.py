@@ -1,19 +1,21 @@
 """An utterance of phones and holds."""
 
+import math
 from collections import deque
 
 from vtlive import FRAME_MS, FRAME_S
-from vtlive.daemon.protocol import LIMITS, Hold, InputMessage, Options, PhoneEvent, Phones
-from vtlive.daemon.utterance import BURST_FRAMES, Modelled, require_room
+from vtlive.daemon.protocol import LIMITS, Hold, InputMessage, Limits, Options, PhoneEvent, Phones
+from vtlive.daemon.utterance import BURST_FRAMES, Utterance, require_room
 from vtlive.daemon.wire import SharedInput
-from vtlive.engine import Model, PhoneStream
+from vtlive.engine import Frames, Model, PhoneStream
 from vtlive.errors import VtliveError
 from vtlive.phones import TimedPhone, parse_phone, spell
 
+_NEARLY_OVER_MS = 100  # an utterance that arrives this close to the end of the last one is meant for now
 _PHONE_BYTES = 256  # what a queued phone takes in memory
 
 
-class PhoneUtterance(Modelled):
+class PhoneUtterance(Utterance):
     """Paced by its own clock, which starts with its first phones."""
 
     kind, takes, what = "phonemes", (Phones, Hold), "phones"
@@ -21,13 +23,26 @@ class PhoneUtterance(Modelled):
 
     def __init__(self, options: Options, model: Model, lookahead_ms: float) -> None:
         super().__init__(options)
-        self.stream = PhoneStream(model, lookahead_ms)
+        self.model, self.stream = model, PhoneStream(model, lookahead_ms)
         self._zero_s: float | None = None  # when frame 0 is due
         self._queued: deque[tuple[float, int]] = deque()  # each message's end in milliseconds, and its memory
 
     @property
     def queued_ms(self) -> float:
         return self.stream.queued_ms
+
+    @property
+    def holding(self) -> bool:
+        return self.stream.holding
+
+    @property
+    def gives_way(self) -> bool:
+        return self.queued_ms < _NEARLY_OVER_MS
+
+    def expired(self, quiet_ms: float, limits: Limits) -> bool:
+        if self.due_s == math.inf:  # it has yet to be given a phone
+            return quiet_ms > limits.unused_ms
+        return -self.queued_ms > limits.starved_ms and not self.holding
 
     def push(self, message: InputMessage, now_s: float, room_ms: float) -> None:
         if isinstance(message, Hold):
@@ -57,12 +72,13 @@ class PhoneUtterance(Modelled):
         count = min(int((now_s - self.due_s) / FRAME_S) + 1, BURST_FRAMES)
         return max(1, min(count, self.stream.ready)) if self.ended else count
 
-    def schedule(self, now_s: float) -> None:
-        assert self._zero_s is not None
+    def deliver(self, made: Frames | None, now_s: float) -> list[Frames]:
+        assert self._zero_s is not None and made is not None
         index = self.stream.index
         self.due_s = now_s if self.hurried and self.queued_ms <= 0 else self._zero_s + index * FRAME_S
         while self._queued and (self._queued[0][0] <= index * FRAME_MS or self.stream.holding):
             self.queued_bytes -= self._queued.popleft()[1]
+        return [made]
 
     def _queue(self, message: Phones, room_ms: float) -> bool:
         require_room(sum(event.duration_ms for event in message.phones), room_ms)

@@ -20,6 +20,7 @@ from vtlive.audio.file import open_audio
 from vtlive.audio.speaker import Playback
 from vtlive.daemon import protocol
 from vtlive.daemon.client import Client
+from vtlive.daemon.protocol import FASTEST, SLOWEST
 from vtlive.daemon.wire import Kind
 from vtlive.engine import Frames
 from vtlive.engine.retime import retime, stretch_blocks
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from vtlive.phones.speak import Speech
 
 Sound = tuple[np.ndarray | Iterable[np.ndarray], int]  # mono samples, whole or in blocks, and their rate
-SLOWEST, FASTEST = 0.1, 4.0
 _QUEUED_AHEAD_S, _ENDED_AHEAD_S = 20.0, 1.0
 _LONGEST_PHONE_MS = 60_000.0  # a longer pause goes in pieces, to stay within the daemon's queue
 _CHECK_S = 0.1
@@ -44,39 +44,43 @@ class _StoppedError(Exception):
 
 
 class _Clock:
-    """Seconds of the sound, as it is heard."""
+    """Seconds of the input, as it is sent at some speed."""
 
-    def __init__(self, start_s: float, stop: threading.Event | None) -> None:
-        self._start_s, self._stop = start_s, stop or threading.Event()
+    def __init__(self, start_s: float, speed: float, stop: threading.Event | None) -> None:
+        self._start_s, self._speed, self._stop = start_s, speed, stop or threading.Event()
 
     @property
     def now_s(self) -> float:
-        return time.monotonic() - self._start_s
+        return (time.monotonic() - self._start_s) * self._speed
 
     def wait(self, until_s: float) -> None:
-        if self._stop.wait(max(0.0, until_s - self.now_s)):
+        if self._stop.wait(max(0.0, until_s - self.now_s) / self._speed):
             raise _StoppedError
+
+    def pause(self) -> None:
+        self.wait(self.now_s + _CHECK_S * self._speed)
 
 
 @contextmanager
 def _performance(
-    client: Client, stream: str, sound: Sound | None, stop: threading.Event | None, lead_s: float = 0.0
+    client: Client, stream: str, sound: Sound | None, stop: threading.Event | None, lead_s: float = 0, speed: float = 1
 ) -> Iterator[_Clock]:
-    """Start the sound, `lead_s` from now. Afterwards end the stream and see it out; if interrupted, cancel it."""
+    """Start the sound, `lead_s` behind the clock. Afterwards see the stream out; if interrupted, cancel it."""
+    lag_s = (lead_s + (0 if speed == 1 else FRAME_S)) / speed  # the daemon retimes a frame once it has the next
     with ExitStack() as stack, suppress(_StoppedError):
-        start_s = time.monotonic() + lead_s
+        start_s = time.monotonic() + lag_s
         if sound is not None:
             try:
-                start_s = stack.enter_context(Playback(*sound, lead_s=lead_s)).start_s
+                start_s = stack.enter_context(Playback(*sound, lead_s=lag_s)).start_s
             except DeviceError as error:
                 _log.warning("Playing without sound. %s", error)
-                start_s = time.monotonic() + lead_s
-        clock = _Clock(start_s, stop)
+                start_s = time.monotonic() + lag_s
+        clock = _Clock(start_s - lag_s, speed, stop)
         try:
             yield clock
             client.end(stream)
             while client.has_stream(stream):
-                clock.wait(clock.now_s + _CHECK_S)
+                clock.pause()
         except BaseException:
             with suppress(VtliveError):
                 client.post(protocol.Cancel(stream))
@@ -84,11 +88,16 @@ def _performance(
 
 
 def play_phones(
-    client: Client, stream: str, phones: Iterable[TimedPhone], sound: Sound | None, stop: threading.Event | None = None
+    client: Client,
+    stream: str,
+    phones: Iterable[TimedPhone],
+    sound: Sound | None,
+    stop: threading.Event | None = None,
+    speed: float = 1,
 ) -> None:
     """Keep the daemon's queue well ahead. If the daemon restarts, go on from the present."""
     waiting, queued = _with_ends(phones), deque[tuple[float, TimedPhone]]()
-    with _performance(client, stream, sound, stop) as clock:
+    with _performance(client, stream, sound, stop, speed=speed) as clock:
         clock.wait(0)
         sent_s = 0.0
         while True:
@@ -106,7 +115,7 @@ def play_phones(
             client.phones(stream, batch)
             if sent_s < now_s + _ENDED_AHEAD_S:
                 return
-            clock.wait(now_s + _CHECK_S)
+            clock.pause()
 
 
 def _with_ends(phones: Iterable[TimedPhone]) -> Iterator[tuple[float, TimedPhone]]:
@@ -126,15 +135,16 @@ def play_audio(
     lookahead_ms: float,
     sound: Sound | None,
     stop: threading.Event | None = None,
+    speed: float = 1,
 ) -> None:
     """Send the samples a lookahead before they are heard, so that each frame appears at its own instant."""
-    lead_s, step, sent = lookahead_ms / 1000 + _ANALYSIS_S, round(FRAME_S / 2 * sample_rate), 0
-    with _performance(client, stream, sound, stop, lead_s) as clock:
+    lead_s, step, sent = lookahead_ms / 1000 + _ANALYSIS_S, round(FRAME_S / 2 * speed * sample_rate), 0
+    with _performance(client, stream, sound, stop, lead_s, speed) as clock:
         for block in blocks:
             for at in range(0, len(block), step):
                 piece = block[at : at + step]
                 sent += len(piece)
-                clock.wait(sent / sample_rate - lead_s)
+                clock.wait(sent / sample_rate)
                 while not client.audio(stream, piece, sample_rate):
                     client.request(protocol.Ping())  # waits for a daemon that is restarting, or raises
 
@@ -186,15 +196,13 @@ def play_source(
     share_input: bool = False,
     stop: threading.Event | None = None,
 ) -> None:
-    """Play anything that `open_source` opens. `model` names one of the daemon's.
-
-    At any speed but 1 the frames are made here and retimed: slow motion, which slow speech would not be.
-    """
+    """Play anything that `open_source` opens. `model` names one of the daemon's."""
     if not SLOWEST <= speed <= FASTEST:
         raise VtliveError(f"the speed must be from {SLOWEST:g} to {FASTEST:g}, not {speed:g}")
-    if model is not None and (speed != 1 or source.kind == "frames"):
-        raise VtliveError("--model has no effect on stored frames, or with --speed: leave it out")
-    models = client.hello().models
+    if model is not None and source.kind == "frames":
+        raise VtliveError("--model has no effect on stored frames: leave it out")
+    heard_by = max(client.hello().models, key=lambda each: (each.name == model, each.kind == "audio", each.default))
+    ahead_ms = heard_by.lookahead_ms if lookahead_ms is None else lookahead_ms
     audible = None if mute or source.audio_path is None else open_audio(source.audio_path)
     while not (stop and stop.is_set()):
         sound = None
@@ -202,18 +210,24 @@ def play_source(
             blocks, rate = audible.blocks(), audible.sample_rate
             sound = (blocks if speed == 1 else stretch_blocks(blocks, rate, speed)), rate
         client.cancel(stream)
-        client.open(stream, model=model, language=source.language, lookahead_ms=lookahead_ms, share_input=share_input)
-        if source.kind == "frames" or speed != 1:
+        client.open(
+            stream,
+            model=model,
+            language=source.language,
+            lookahead_ms=lookahead_ms,
+            share_input=share_input,
+            speed=1 if source.kind == "frames" else speed,
+        )
+        if source.kind == "frames":
             runs = source.frames() if speed == 1 else retime(source.frames(), speed)
-            heard = source.kind == "audio" or source.about.get("kind") == "audio"
-            play_frames(client, stream, runs, "audio" if heard else "phonemes", sound, stop)
+            play_frames(
+                client, stream, runs, "audio" if source.about.get("kind") == "audio" else "phonemes", sound, stop
+            )
         elif source.phones is not None:
-            play_phones(client, stream, source.phones, sound, stop)
+            play_phones(client, stream, source.phones, sound, stop, speed)
         else:
             assert source.audio_path is not None
             file = open_audio(source.audio_path)
-            usual_ms = max((each.lookahead_ms for each in models if each.kind == "audio"), default=0)
-            ahead_ms = usual_ms if lookahead_ms is None else lookahead_ms
-            play_audio(client, stream, file.blocks(), file.sample_rate, ahead_ms, sound, stop)
+            play_audio(client, stream, file.blocks(), file.sample_rate, ahead_ms, sound, stop, speed)
         if not loop:
             return

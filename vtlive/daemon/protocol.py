@@ -28,6 +28,8 @@ LIMITS = Limits()
 Name = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
 Word = Annotated[str, Meta(max_length=64)]
 Topic = Annotated[str, Meta(max_length=128)]
+SLOWEST, FASTEST = 0.1, 4.0
+Speed = Annotated[float, Meta(ge=SLOWEST, le=FASTEST)]
 Pitch = Annotated[float, Meta(ge=0, le=20_000)]
 
 
@@ -39,6 +41,7 @@ class Options(Struct, omit_defaults=True):
     lookahead_ms: Annotated[float, Meta(ge=0, le=10_000)] | None = None
     delay_ms: Annotated[float, Meta(ge=0, le=LIMITS.delay_ms)] | None = None
     share_input: bool = False  # republish the phones or sound, so that a recorder can store them
+    speed: Speed = 1.0
 
 
 class Request(Struct, tag_field="type", omit_defaults=True, kw_only=True):
@@ -65,10 +68,11 @@ class Open(Request, tag="open"):
     lookahead_ms: Annotated[float, Meta(ge=0, le=10_000)] | None = None
     delay_ms: Annotated[float, Meta(ge=0, le=LIMITS.delay_ms)] | None = None
     share_input: bool = False
+    speed: Speed = 1.0
 
     @property
     def options(self) -> Options:
-        return Options(self.model, self.language, self.lookahead_ms, self.delay_ms, self.share_input)
+        return Options(self.model, self.language, self.lookahead_ms, self.delay_ms, self.share_input, self.speed)
 
 
 class Input(Request, kw_only=True):

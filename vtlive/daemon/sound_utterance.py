@@ -11,9 +11,9 @@ from vtlive.audio.analysis import check_samples
 from vtlive.audio.mfcc import COEFFICIENTS, SAMPLE_RATE, WINDOW
 from vtlive.audio.resample import check_rate
 from vtlive.daemon.protocol import Audio, InputMessage, Mfcc, Options
-from vtlive.daemon.utterance import BURST_FRAMES, Modelled, require_room
+from vtlive.daemon.utterance import BURST_FRAMES, Utterance, require_room
 from vtlive.daemon.wire import SharedInput
-from vtlive.engine import AudioStream, Model
+from vtlive.engine import AudioStream, Frames, Model
 from vtlive.engine.stream import SETTLE_FRAMES
 from vtlive.errors import VtliveError
 
@@ -31,15 +31,18 @@ def _floats(data: bytes, field: str, group: int = 1) -> np.ndarray:
     return np.frombuffer(data, "<f4")
 
 
-class SoundUtterance(Modelled):
+class SoundUtterance(Utterance):
     """Paced by its input: a frame is due as soon as its lookahead has arrived."""
 
     kind, takes, what = "audio", (Audio, Mfcc), "sound"
     stream: AudioStream
+    leaves_cycles = True  # 0.4 MB, in PyAV's resampler
 
     def __init__(self, options: Options, model: Model, lookahead_ms: float) -> None:
         super().__init__(options)
         self.stream = self._fed = AudioStream(model, lookahead_ms)  # they differ while it is starved
+        self.model = model
+        self._replaced = 0  # the frames before this one are not to be published: others went out in their place
         self._runs_out_s = 0.0
         self._sample_rate: int | None = None  # 0 for MFCC frames
         self._unheard: deque[np.ndarray] = deque()  # analysed a piece at a time, so that a long message stalls no one
@@ -58,7 +61,7 @@ class SoundUtterance(Modelled):
         self._received_ms += duration_ms
         self._runs_out_s = max(self._runs_out_s, now_s) + duration_ms / 1000
         if self.stream is not self._fed:
-            self.replaced, self.stream, self.due_s = max(self.replaced, self.stream.index), self._fed, math.inf
+            self._replaced, self.stream, self.due_s = max(self._replaced, self.stream.index), self._fed, math.inf
         completes_a_frame = self._received_ms >= self.stream.input_frames * FRAME_MS + _HALF_WINDOW_MS
         if self.due_s == math.inf and (completes_a_frame or self.stream.ready):
             self.due_s = now_s
@@ -90,7 +93,7 @@ class SoundUtterance(Modelled):
             return min(sounding, BURST_FRAMES)
         return min(stream.ready, BURST_FRAMES if stream is self._fed else 1)
 
-    def schedule(self, now_s: float) -> None:
+    def deliver(self, made: Frames | None, now_s: float) -> list[Frames]:
         stream = self.stream
         if self._sample_rate == 0:
             self.queued_bytes = stream.ready * _MFCC_BYTES
@@ -101,9 +104,12 @@ class SoundUtterance(Modelled):
             self.due_s = now_s + _BURST_PAUSE_S
         else:  # coming to rest, at a pace that can be watched
             self.due_s = now_s + FRAME_S
+        if made is None or stream.index <= self._replaced:
+            return []
+        return [made[self._replaced - made.first :] if self._replaced > made.first else made]
 
     def next_sound(self) -> tuple[AudioStream, np.ndarray, int] | None:
-        """Take what `push_sounds` should analyse before `owed`: waiting pieces as one, up to a burst of them."""
+        """The waiting pieces as one, up to a burst of them."""
         if not (self._unheard and self._sample_rate) or self.stream.ready >= BURST_FRAMES:
             return None
         pieces, most = [], int(BURST_FRAMES * FRAME_S * self._sample_rate)

@@ -17,19 +17,19 @@ from vtlive.daemon.protocol import (
     Limits,
     Open,
     Options,
-    Phones,
     Show,
     StreamMessage,
     StreamStatus,
 )
+from vtlive.daemon.retimed_utterance import RetimedUtterance
+from vtlive.daemon.shown_utterance import ShownUtterance
 from vtlive.daemon.sound_utterance import SoundUtterance
-from vtlive.daemon.utterance import Modelled, ShownUtterance, Utterance
+from vtlive.daemon.utterance import Utterance
 from vtlive.daemon.wire import Kind, SharedInput
 from vtlive.engine import Frames, Model, advance
 from vtlive.engine.audio_stream import push_sounds
 from vtlive.errors import VtliveError
 
-_NEARLY_OVER_MS = 100  # an utterance that arrives this close to the end of the last one is meant for now
 _ORPHAN_S = 0.25  # the last messages of a sender that has left may still be on their way
 _FRAMES_AT_ONCE = 128  # a larger batch is no cheaper a frame, and its memory is never given back
 _COLLECT_EVERY = 8
@@ -63,16 +63,11 @@ class Streams:
         alive: Callable[[Hashable], bool],
         limits: Limits = LIMITS,
     ) -> None:
-        self._catalogue, self._publish, self._share, self._alive, self._limits = (
-            catalogue,
-            publish,
-            share,
-            alive,
-            limits,
-        )
+        self._catalogue, self._limits = catalogue, limits
+        self._publish, self._share, self._alive = publish, share, alive
         self._names: dict[str, _Name] = {}
         self._queued_bytes = 0  # counted up by each message, and afresh by each sweep
-        self._uncollected = 0  # sound utterances that have finished since the last collection
+        self._uncollected = 0  # utterances that have left cycles since the last collection
         self.due_s = math.inf  # no frame is due before this
         self.lateness_s: deque[float] = deque(maxlen=20_000)
 
@@ -95,33 +90,26 @@ class Streams:
             if self._alive(entry.sender):
                 raise VtliveError(f"the stream '{entry.name}' belongs to another sender: choose another name")
             self._end(entry, now_s)  # as the next sweep would
-        if isinstance(message, Open):
-            self._open(entry, message.options)
-        elif isinstance(message, End | Cancel):
-            self._end(entry, now_s, cancel=isinstance(message, Cancel))
-        else:
-            self._push(entry, message, now_s)
+        match message:
+            case Open():
+                self._open(entry, message.options)
+            case End() | Cancel():
+                self._end(entry, now_s, cancel=type(message) is Cancel)
+            case _:
+                self._push(entry, message, now_s)
         entry.sender, entry.heard_s = sender, now_s
         self._names[entry.name] = entry
         self._refresh(entry)
 
     def run(self, now_s: float) -> None:
         """Publish the frames that are due, with one call of each model where it can be."""
-        batches: dict[tuple[Model, int], list[tuple[_Name, Modelled]]] = defaultdict(list)
         due = [entry for entry in self._names.values() if entry.due_s <= now_s]
-        sounds = [first.next_sound() for entry in due if isinstance(first := entry.utterances[0], SoundUtterance)]
-        if sounds:
-            push_sounds([sound for sound in sounds if sound is not None])
+        if sounds := [sound for entry in due if (sound := entry.utterances[0].next_sound())]:
+            push_sounds(sounds)
+        batches: dict[tuple[Model | None, int], list[_Name]] = defaultdict(list)
         for entry in due:
-            utterance = entry.utterances[0]
-            if isinstance(utterance, ShownUtterance):
-                runs = utterance.take()
-                for frames in runs:
-                    self._send(entry, frames, utterance.ended and frames is runs[-1], now_s)
-                self._refresh(entry)
-            else:
-                assert isinstance(utterance, Modelled)
-                batches[utterance.stream.model, utterance.owed(now_s)].append((entry, utterance))
+            first = entry.utterances[0]
+            batches[first.model, first.owed(now_s)].append(entry)
         for (_, count), batch in batches.items():
             size = max(1, _FRAMES_AT_ONCE // max(1, count))
             for at in range(0, len(batch), size):
@@ -134,21 +122,17 @@ class Streams:
             quiet_s, current = now_s - entry.heard_s, entry.current
             if not self._alive(entry.sender):
                 over = quiet_s > _ORPHAN_S
-            elif current is None or (isinstance(current, PhoneUtterance) and current.due_s == math.inf):
+            elif current is None:
                 over = 1000 * quiet_s > self._limits.unused_ms
-            elif isinstance(current, PhoneUtterance):
-                over = -current.queued_ms > self._limits.starved_ms and not current.stream.holding
             else:
-                over = 1000 * quiet_s > self._limits.starved_ms
+                over = current.expired(1000 * quiet_s, self._limits)
             if over:
                 self._end(entry, now_s)
-                self._refresh(entry)
-            elif isinstance(current, SoundUtterance):
+            elif current is not None:
                 current.rest_if_starved(now_s)
-                self._refresh(entry)
+            self._refresh(entry)
         self._queued_bytes = sum(each.queued_bytes for entry in self._names.values() for each in entry.utterances)
-        if self._uncollected >= _COLLECT_EVERY:
-            # Each PyAV resampler leaves 0.4 MB in a reference cycle, which Python would not look for in time.
+        if self._uncollected >= _COLLECT_EVERY:  # Python would not look for them in time
             self._uncollected = 0
             gc.collect()
 
@@ -156,20 +140,21 @@ class Streams:
         """Give every stream its final frame at once, so that no synthesizer is left sounding."""
         for entry in list(self._names.values()):
             self._end(entry, now_s, cancel=True)
-            self._hurry(entry, now_s)
+            if entry.utterances:
+                entry.utterances[0].hurry(now_s)
             self._refresh(entry)
         self.run(now_s)
 
     def describe(self) -> list[StreamStatus]:
         return [_status(entry) for entry in self._names.values()]
 
-    def _advance(self, batch: list[tuple[_Name, Modelled]], count: int, now_s: float) -> None:
-        runs = advance([utterance.stream for _, utterance in batch], count) if count else []
-        for number, (entry, utterance) in enumerate(batch):
-            if count and (replaced := utterance.replaced - runs[number].first) < count:
-                frames = runs[number][replaced:] if replaced > 0 else runs[number]
-                self._send(entry, frames, utterance.ended and utterance.stream.finished, now_s)
-            utterance.schedule(now_s)
+    def _advance(self, batch: list[_Name], count: int, now_s: float) -> None:
+        made = advance([entry.utterances[0].stream for entry in batch], count) if count else None
+        for number, entry in enumerate(batch):
+            utterance = entry.utterances[0]
+            runs = utterance.deliver(made[number] if made else None, now_s)
+            for frames in runs:
+                self._send(entry, frames, frames is runs[-1] and utterance.finished, now_s)
             self._refresh(entry)
 
     def _open(self, entry: _Name, options: Options) -> None:
@@ -184,13 +169,13 @@ class Streams:
             raise VtliveError(f"the daemon holds its limit of {self._limits.queued_bytes} queued bytes: send slower")
         queue, utterance = entry.utterances, entry.current
         takes_over = isinstance(message, Hold) and message.phone is not None
-        if isinstance(message, Hold) and queue and isinstance(queue[0], PhoneUtterance):
+        if type(message) is Hold and queue and Hold in queue[0].takes:
             first = queue[0]  # a musician's next note glides from wherever the last one has got to
             if (takes_over or utterance is None) and (entry.opened or message.options) in (None, first.options):
                 utterance = first
         if utterance is None:
             utterance = self._begin(entry, message)
-        elif not isinstance(message, utterance.takes):
+        elif type(message) not in utterance.takes:
             raise VtliveError(f"the stream '{entry.name}' takes {utterance.what}: end it first, or use another name")
         room_ms = self._limits.queued_ms - sum([max(0, each.queued_ms) for each in queue])
         self._queued_bytes -= utterance.queued_bytes
@@ -203,8 +188,8 @@ class Streams:
                 queue[0].end(now_s, cancel=True)
             entry.utterances = queue = deque([queue[0]])
         if utterance not in queue:
-            if queue and (queue[0].queued_ms < _NEARLY_OVER_MS or not isinstance(queue[0], PhoneUtterance)):
-                self._hurry(entry, now_s)
+            if queue and queue[0].gives_way:
+                queue[0].hurry(now_s)
             queue.append(utterance)
         if not utterance.ended:
             entry.opened = None
@@ -214,11 +199,13 @@ class Streams:
             raise VtliveError(f"a stream can queue at most {self._limits.queued_utterances} ended utterances")
         options = entry.opened or message.options or _DEFAULTS
         self._catalogue.check(options)
-        if isinstance(message, Show):
+        if options.speed != 1 and type(message) in (Hold, Show):
+            raise VtliveError("`speed` is for phones and sound, not for holds or finished frames")
+        if type(message) is Show:
             return ShownUtterance(options)
-        if isinstance(message, Phones | Hold):
-            return PhoneUtterance(options, *self._catalogue.choose("phonemes", options))
-        return SoundUtterance(options, *self._catalogue.choose("audio", options))
+        modelled = PhoneUtterance if type(message) in PhoneUtterance.takes else SoundUtterance
+        utterance = modelled(options, *self._catalogue.choose(modelled.kind, options))
+        return utterance if options.speed == 1 else RetimedUtterance(utterance)
 
     def _end(self, entry: _Name, now_s: float, cancel: bool = False) -> None:
         queue = entry.utterances
@@ -232,19 +219,12 @@ class Streams:
         if queue and (cancel or not queue[-1].ended):
             queue[-1].end(now_s, cancel)
 
-    def _hurry(self, entry: _Name, now_s: float) -> None:
-        if entry.utterances:
-            first = entry.utterances[0]
-            first.hurried = True
-            if first.queued_ms <= 0:
-                first.due_s = min(first.due_s, now_s)
-
     def _send(self, entry: _Name, frames: Frames, final: bool, now_s: float) -> None:
         entry.late_s = now_s - entry.due_s
         self.lateness_s.append(entry.late_s)
         self._publish(entry.name, frames, final, entry.utterances[0].kind)
         if final:
-            self._uncollected += isinstance(entry.utterances.popleft(), SoundUtterance)
+            self._uncollected += entry.utterances.popleft().leaves_cycles
             if entry.utterances:
                 entry.utterances[0].start(now_s)
 
@@ -270,14 +250,10 @@ def _status(entry: _Name) -> StreamStatus:
     if not entry.utterances:
         return StreamStatus(entry.name, "open", None, 0, 0.0, 0.0)
     first = entry.utterances[0]
-    if isinstance(first, PhoneUtterance) and first.stream.holding:
+    if first.holding:
         state, queued_ms = "holding", 0.0
     else:
         state = "ending" if first.ended else "starved" if first.queued_ms < 0 else "playing"
         queued_ms = sum(max(0.0, each.queued_ms) for each in entry.utterances)
-    if isinstance(first, Modelled):
-        model, frames = first.stream.model.name, first.stream.index
-    else:
-        assert isinstance(first, ShownUtterance)
-        model, frames = None, first.index
-    return StreamStatus(entry.name, state, model, frames, queued_ms, 1000 * entry.late_s)
+    model = first.model.name if first.model else None
+    return StreamStatus(entry.name, state, model, first.index, queued_ms, 1000 * entry.late_s)

@@ -1,4 +1,4 @@
-"""A stream from its frame 0 to its final frame: what it takes in, and when its frames are due.
+"""A stream from its frame 0 to its final frame: the one interface of every kind of input.
 
 Times are seconds on the server's clock, and are passed in.
 """
@@ -8,20 +8,24 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from vtlive import FRAME_MS
-from vtlive.daemon.protocol import LIMITS, InputMessage, Options, Show
-from vtlive.daemon.wire import Kind, SharedInput, decode_frame
-from vtlive.engine import Frames, Stream
-from vtlive.engine.phone_stream import SILENT_DB
+from vtlive.daemon.protocol import LIMITS, InputMessage, Limits, Options
+from vtlive.daemon.wire import SharedInput
+from vtlive.engine import AudioStream, Frames, Model, Stream
+from vtlive.engine.model import Kind
 from vtlive.errors import VtliveError
 
 BURST_FRAMES = 16  # a backlog is worked off in pieces this long, so that other streams keep their time
 
 
 class Utterance(ABC):
+    """When `due_s` has come: `next_sound` is analysed, the model makes what is `owed`, and `deliver` gets that."""
+
     kind: Kind
-    takes: tuple[type, ...]
-    what: str
+    takes: tuple[type, ...]  # of messages
+    what: str  # those in words
+    model: Model | None = None
+    stream: Stream  # read only if there is a model
+    leaves_cycles = False  # memory that only a collection frees
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -36,6 +40,25 @@ class Utterance(ABC):
     def queued_ms(self) -> float:
         """Input not yet shown. Below 0, how long the frames have gone on without any."""
 
+    @property
+    def index(self) -> int:
+        """Of the next frame."""
+        return self.stream.index
+
+    @property
+    def finished(self) -> bool:
+        """Whether the last frame delivered was the final one."""
+        return self.ended and self.stream.finished
+
+    @property
+    def holding(self) -> bool:
+        return False
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether an utterance that arrives behind this one is meant for now."""
+        return True
+
     @abstractmethod
     def push(self, message: InputMessage, now_s: float, room_ms: float) -> None:
         """Take input of up to `room_ms`, or raise and change nothing."""
@@ -43,74 +66,35 @@ class Utterance(ABC):
     @abstractmethod
     def end(self, now_s: float, cancel: bool = False) -> None: ...
 
+    @abstractmethod
+    def deliver(self, made: Frames | None, now_s: float) -> list[Frames]:
+        """The runs to publish, given the frames that were owed, if any. It sets `due_s`."""
+
+    def next_sound(self) -> tuple[AudioStream, np.ndarray, int] | None:
+        """Take what `push_sounds` should analyse."""
+        return None
+
+    def owed(self, now_s: float) -> int:
+        """How many frames the model should make."""
+        return 0
+
     def start(self, now_s: float) -> None:
         """The utterance before this one has finished."""
         self.due_s = now_s
 
+    def hurry(self, now_s: float) -> None:
+        self.hurried = True
+        if self.queued_ms <= 0:
+            self.due_s = min(self.due_s, now_s)
 
-class Modelled(Utterance):
-    """An utterance whose frames a model makes."""
+    def expired(self, quiet_ms: float, limits: Limits) -> bool:
+        """Whether to end it, its sender having been quiet for so long."""
+        return quiet_ms > limits.starved_ms
 
-    stream: Stream
-    replaced = 0  # the frames before this one are not to be published: others went out in their place
-
-    @abstractmethod
-    def owed(self, now_s: float) -> int:
-        """How many frames to make now that `due_s` has come."""
-
-    @abstractmethod
-    def schedule(self, now_s: float) -> None:
-        """Set `due_s`, the frames owed having been made."""
+    def rest_if_starved(self, now_s: float) -> None:  # noqa: B027
+        """Called now and then, for a kind that does not come to rest by itself."""
 
 
 def require_room(duration_ms: float, room_ms: float) -> None:
     if duration_ms > room_ms:
         raise VtliveError(f"a stream can queue at most {LIMITS.queued_ms // 1000} s of speech: send the rest later")
-
-
-class ShownUtterance(Utterance):
-    """Frames made elsewhere, such as a recording's. Their sender keeps the time."""
-
-    takes, what = (Show,), "finished frames"
-
-    def __init__(self, options: Options) -> None:
-        super().__init__(options)
-        self.index = 0
-        self._waiting: list[Frames] = []
-        self._last: Frames
-
-    @property
-    def queued_ms(self) -> float:
-        return len(self._waiting) * FRAME_MS
-
-    def push(self, message: InputMessage, now_s: float, room_ms: float) -> None:
-        assert isinstance(message, Show)
-        require_room(FRAME_MS, room_ms)
-        frame = decode_frame(message.frame)
-        frames = frame.as_frames()
-        if not np.isfinite(frames.contours).all():
-            raise VtliveError("the frame's contours hold NaN or infinity")
-        self.kind, self._last = frame.kind, frames
-        self._waiting.append(frames)
-        self.queued_bytes += len(message.frame)
-        self.due_s = min(self.due_s, now_s)
-
-    def end(self, now_s: float, cancel: bool = False) -> None:
-        if cancel:
-            self._waiting.clear()
-        if cancel or not self.ended:  # with no model to bring it to rest, the last pose is shown again, silent
-            last = Frames.join([self._last])
-            last.phones = [""]
-            last.track("voicing")[:], last.track("pitch_hz")[:], last.track("level_db")[:] = 0, 0, SILENT_DB
-            self._waiting.append(last)
-        self.ended = True
-        self.due_s = min(self.due_s, now_s)
-
-    def take(self) -> list[Frames]:
-        """The waiting frames, one a run, since each names its own articulators."""
-        taken, self._waiting = self._waiting, []
-        for frames in taken:
-            frames.first = self.index
-            self.index += 1
-        self.due_s, self.queued_bytes = math.inf, 0
-        return taken
