@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -105,14 +106,50 @@ def test_a_stopped_run_resumes_to_the_same_model_and_a_seed_changes_it(corpus, t
     assert resumed == weights("whole") != weights("other", "--seed", 1)
 
 
-def test_no_command_replaces_what_is_not_its_own(corpus, trained, tmp_path):
-    assert "--overwrite" in run("train", corpus, "--out", trained)
-    assert "not an earlier output" in run("train", corpus, "--out", corpus, "--overwrite")
-    assert "not an earlier output" in run("adapt", "--to", "child", "--out", corpus, "--overwrite")
-    assert "overlaps" in run("adapt", "--model", trained, "--mouth", 0.9, "--out", trained, "--overwrite")
-    (tmp_path / "report.html").write_text("mine")
-    assert "--overwrite" in run("evaluate", corpus, "--out", tmp_path)
-    assert len(list(corpus.iterdir())) == 32
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "keys/daemon/daemon.key_secret", "model.json", "phonemes/lab.npz"])
+def test_a_folder_that_holds_more_than_a_model_is_never_replaced(corpus, trained, tmp_path, name):
+    out = shutil.copytree(trained, tmp_path / "out")
+    assert "with --overwrite" in run("train", corpus, "--out", out)
+    (out / name).parent.mkdir(parents=True, exist_ok=True)
+    (out / name).write_text("{}")
+    before = contents(tmp_path)
+    assert "did not make" in run("train", corpus, "--out", out, "--overwrite")
+    assert "did not make" in run("adapt", "--to", "child", "--out", out, "--overwrite")
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["results.json", "report.html"])
+def test_evaluate_replaces_no_results_but_its_own(corpus, tmp_path, name):
+    (tmp_path / name).write_text('{"format_version": 1}')
+    assert "did not make" in run("evaluate", corpus, "--out", tmp_path, "--overwrite")
+    assert "takes a folder" in run("evaluate", corpus, "--out", tmp_path / name, "--overwrite")
+
+
+def test_an_output_never_holds_an_input(corpus, trained, tmp_path):
+    before = contents(corpus), contents(trained)
+    (tmp_path / "link").symlink_to(trained)
+    for command in [
+        ("train", corpus, "--out", corpus),
+        ("train", corpus, "--start-from", trained, "--out", tmp_path / "link"),
+        ("train", corpus, "--start-from", trained, "--out", trained / "phonemes"),
+        ("adapt", corpus / "000.npz", "--out", corpus),
+        ("adapt", "--model", trained / "phonemes", "--mouth", 0.9, "--out", trained),
+    ]:
+        assert "would replace the input" in run(*command, "--overwrite")
+    assert "inside the model" in run("adapt", "--model", trained, "--mouth", 0.9, "--out", trained / "audio")
+    assert (contents(corpus), contents(trained)) == before
+
+
+def test_checkpoints_are_not_cleared_with_an_input_or_a_users_file_in_them(corpus, trained, tmp_path):
+    work = shutil.copytree(trained, tmp_path / "out.checkpoints")
+    (work / ".vtlive-checkpoints").touch()
+    assert "would replace the input" in run("evaluate", corpus, "--out", tmp_path / "out", "--model", work)
+    (work / "notes.txt").write_text("mine")
+    assert "in the way" in run("train", corpus, "--out", tmp_path / "out")
 
 
 def test_bad_requests_get_a_message_and_leave_nothing(corpus, trained, tmp_path):

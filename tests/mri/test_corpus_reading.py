@@ -137,6 +137,14 @@ def test_another_recordings_annotation_is_listed(tmp_path):
     assert "belong together" in "".join(map(str, load_corpus(tmp_path).problems))
 
 
+@pytest.mark.parametrize(("extra_s", "listed"), [(0.05, False), (0.5, True), (-0.5, True)])
+def test_half_a_second_between_film_and_annotation_is_listed_however_long_they_are(tmp_path, extra_s, listed):
+    duration_s = write_grid(tmp_path / "a.TextGrid", [0] * 20)
+    tongue = traced([0] * 20, 20)[1]["tongue"]
+    np.savez(tmp_path / "a.npz", time_s=np.linspace(0, duration_s - extra_s, len(tongue)), tongue=tongue)
+    assert ("belong together" in "".join(map(str, load_corpus(tmp_path).problems))) == listed
+
+
 def test_two_speakers_are_never_mixed_unasked(tmp_path):
     write_npz(tmp_path / "anna", 0)
     write_npz(tmp_path / "ben", 1)

@@ -36,6 +36,7 @@ def adapt(
     require_train_extra()
     from vtlive.engine.model import SHIPPED
     from vtlive.errors import VtliveError
+    from vtlive.files.output import refuse_inputs
     from vtlive.mri import adaptation
     from vtlive.mri.warp import Proportions
     from vtlive.phones import parse_phone
@@ -43,6 +44,7 @@ def adapt(
     folder, proportions = model or SHIPPED, Proportions(mouth, pharynx, angle, palate)
     if (tracing is None) == (to is None and proportions == Proportions()):
         raise VtliveError("give either a tracing, or proportions: --to, --mouth, --pharynx, --angle or --palate")
+    refuse_inputs(out, [tracing])
     target: adaptation.Tracing | Proportions = proportions
     if tracing is not None:
         shown = None if phone is None else parse_phone(phone, "ipa", language)

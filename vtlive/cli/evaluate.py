@@ -47,16 +47,20 @@ def evaluate(
     _corpus.require_train_extra()
     import_extra("matplotlib", "train")
     from vtlive.engine import load_model
+    from vtlive.errors import VtliveError
     from vtlive.files.output import atomic_output, refuse_existing
     from vtlive.mri import evaluation
     from vtlive.mri.fitting import Effort, choose_device
-    from vtlive.mri.report import report_html
+    from vtlive.mri.report import is_report, report_html
     from vtlive.mri.streaming import Recipe
     from vtlive.mri.tables import tables
     from vtlive.mri.training import checkpoints_for, starting_models
 
-    for name in ("results.json", "report.html"):
-        refuse_existing(out / name, overwrite)
+    if any(place.exists() and not place.is_dir() for place in (out, *out.parents)):
+        raise VtliveError(f"--out takes a folder, and {out} is a file or lies in one")
+    ours = {"results.json": evaluation.is_results, "report.html": is_report}
+    for name in ours:
+        refuse_existing(out / name, overwrite, ours[name])
     plan = evaluation.Plan(
         methods or [name for name in Method if not (model and name == Method.paper)],
         folds or (1 if model else 5),
@@ -68,12 +72,12 @@ def evaluate(
     effort = Effort(seed, choose_device(device))
     options = read_options(tier, alphabet, language, phone_map=phone_map)
     found = _corpus.read_corpus(corpus, speakers, options, pixel_mm, frame_rate, sync_shift)
-    with checkpoints_for(out) as work:
+    with checkpoints_for(out, [model, plan.recipe.start and plan.recipe.start.folder]) as work:
         evaluated = evaluation.evaluate(found, plan, effort, work)
         results = evaluated.results()
         texts = {"results.json": json.dumps(results, indent=1) + "\n", "report.html": report_html(evaluated, results)}
         for name, text in texts.items():
-            with atomic_output(out / name, overwrite) as partial:
+            with atomic_output(out / name, overwrite, ours[name]) as partial:
                 partial.write_text(text, "utf-8")
     print("", *(table.markdown() for table in tables(results)), *results["notes"], sep="\n\n")
     print(f"\nWrote {out / 'results.json'} and {out / 'report.html'}")

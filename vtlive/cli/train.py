@@ -31,9 +31,11 @@ def train(
     """Train a live model of one speaker from tracked MRI. Run it again to resume."""
     _corpus.require_train_extra()
     from vtlive.errors import VtliveError
+    from vtlive.files.output import refuse_existing, refuse_inputs
+    from vtlive.learn.model_folder import is_model_folder
     from vtlive.mri.fitting import Effort, choose_device
     from vtlive.mri.streaming import Recipe
-    from vtlive.mri.training import MODEL_MARKS, check_output, starting_models, train_models
+    from vtlive.mri.training import starting_models, train_models
 
     options = read_options(tier, alphabet, language, phone_map=phone_map)
     if check:
@@ -41,8 +43,9 @@ def train(
         raise Exit(any(problem.left_out for problem in found.problems))
     if out is None:
         raise VtliveError("name the model folder to write with --out, or only look at the corpus with --check")
-    check_output(out, overwrite, MODEL_MARKS)
     effort, starts = Effort(seed, choose_device(device)), starting_models(start_from)
+    refuse_inputs(out, [corpus, phone_map, *(start.folder for start in starts.values())])
+    refuse_existing(out, overwrite, is_model_folder)
     found = _corpus.read_corpus(corpus, speakers, options, pixel_mm, frame_rate, sync_shift)
     recipe = Recipe(out.resolve().name, steps, closures == "labelled")
     for kind, record in train_models(found, out, recipe, starts, effort, hold_out, overwrite).items():

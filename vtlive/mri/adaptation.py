@@ -16,14 +16,14 @@ from safetensors import SafetensorError
 
 from vtlive.engine import Frames, Model, load_models, replay_phones
 from vtlive.errors import VtliveError
-from vtlive.files.output import atomic_output
+from vtlive.files.output import atomic_output, refuse_existing, refuse_inputs
 from vtlive.learn.export import export_decoder
+from vtlive.learn.model_folder import MODEL_FILES, is_model_folder
 from vtlive.mri.layouts import Recording, layout_of, read_tracks
 from vtlive.mri.load import check_size
 from vtlive.mri.measures import VARIABLES
 from vtlive.mri.outlines import face_forward, incisor_tip, present, recentre, standardise
 from vtlive.mri.shapes import Anatomy, load_anatomy
-from vtlive.mri.training import MODEL_MARKS, check_output
 from vtlive.mri.warp import SPEAKERS, Proportions, Warp, from_proportions, from_tracing
 from vtlive.phones import PAUSE, Phone, TimedPhone, parse_phone
 from vtlive.tract import CONTACT_MM, TRACT_VARIABLES
@@ -156,10 +156,11 @@ def relative_to(speaker: str, model: Path, model_is: str | None, own: Proportion
 
 def adapt(folder: Path, out: Path, target: Tracing | Proportions, overwrite: bool = False) -> Adapted:
     """Write the models of `folder` with the target's anatomy to `out`."""
-    check_output(out, overwrite, MODEL_MARKS)
-    if folder.resolve() in (out.resolve(), *out.resolve().parents) or out.resolve() in folder.resolve().parents:
-        raise VtliveError(f"{out} overlaps the model that is adapted; choose a folder apart from it")
     models = load_models(folder)
+    refuse_inputs(out, [each.folder for each in models.values()])
+    if folder.resolve() in out.resolve().parents:
+        raise VtliveError(f"{out} is inside the model that is adapted; choose a folder apart from it")
+    refuse_existing(out, overwrite, is_model_folder)
     model = models.get("phonemes") or models["audio"]
     anatomy = _anatomy_of(model)
     if model.kind == "phonemes":
@@ -177,17 +178,17 @@ def adapt(folder: Path, out: Path, target: Tracing | Proportions, overwrite: boo
     warped = _warped(anatomy, warp, pose)
     sealed = _resealed(anatomy, warped, states)
     reseal = sealed.mean - warped.mean
-    with atomic_output(out, overwrite) as partial:
+    with atomic_output(out, overwrite, is_model_folder) as partial:
         for kind, each in models.items():
             own = _anatomy_of(each)
             if own.articulators != anatomy.articulators:
                 raise VtliveError(f"the models in {folder} have different articulators; adapt each subfolder alone")
             new = _warped(own, warp, pose)
             new = replace(new, mean=new.mean + reseal)
-            # A model card describes the model as it was. Copying contents alone keeps a read-only model's mode away.
+            # Copying contents alone keeps a read-only model's mode away.
             (partial / kind).mkdir(parents=True)
             for path in each.folder.iterdir():
-                if path.is_file() and path.suffix != ".md":
+                if path.name in MODEL_FILES:
                     shutil.copyfile(path, partial / kind / path.name)
             new.save(partial / kind)
             export_decoder(new.decoder(), partial / kind)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
+import msgspec
+
 from vtlive import FRAME_MS
 from vtlive.engine import Model
 from vtlive.errors import VtliveError
@@ -84,6 +86,15 @@ class Evaluation:
                 method: [[check._asdict() for check in fold] for fold in folds] for method, folds in self.checks.items()
             },
         }
+
+
+def is_results(path: Path) -> bool:
+    try:
+        return {"format_version", "test_sentences", "p_values"} <= msgspec.json.decode(
+            path.read_bytes(), type=dict
+        ).keys()
+    except (OSError, ValueError):
+        return False
 
 
 def evaluate(corpus: Corpus, plan: Plan, effort: Effort, work: Path) -> Evaluation:

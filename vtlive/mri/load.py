@@ -22,7 +22,7 @@ from vtlive.tract import ARTICULATORS
 _LEAST_TRACKED = 0.25  # of a corpus's frames for an articulator to count, and of a sentence's for it to be used
 _TONGUE_MM = (30, 140)  # from back to front, in any child or adult
 _FEWEST_FRAMES = 5
-_APART_S = 0.1  # by which contours and annotation may end apart, beyond 4 % of their length
+_APART_S = 0.1  # by which contours and annotation may end apart, beyond a frame and any sync shift
 
 
 class Problem(NamedTuple):
@@ -98,12 +98,13 @@ def _read(recording: Recording, options: ReadOptions, scanner: Scanner, problems
     except (VtliveError, OSError) as error:
         problems.append(Problem(blamed, str(error), left_out=True))
         return None
-    if abs(time_s[-1] - annotation.duration_s) > _APART_S + 0.04 * annotation.duration_s:
+    period_s = np.median(np.diff(time_s))
+    if abs(time_s[-1] - annotation.duration_s) > _APART_S + (1 + abs(scanner.sync_shift or 0)) * period_s:
         ends = f"it ends at {time_s[-1]:.2f} s and its annotation at {annotation.duration_s:.2f} s"
         problems.append(Problem(blamed, f"{ends}: check that they belong together"))
     if tracks.unreadable:
         problems.append(Problem(blamed, f"{len(tracks.unreadable)} contours cannot be read: {tracks.unreadable[0]}"))
-    if dropped := int((np.round(np.diff(time_s) / np.median(np.diff(time_s))) - 1).clip(0).sum()):
+    if dropped := int((np.round(np.diff(time_s) / period_s) - 1).clip(0).sum()):
         problems.append(Problem(blamed, f"{dropped} frames were dropped"))
     return _Take(recording, face_forward(tracks.lines), time_s, phones, found)
 

@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterator, Sequence
 from html import escape
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -18,6 +19,7 @@ from vtlive.mri.tables import Table, tables
 _COLOURS = {"baseline": "#999999", "paper": "#e69f00", "ours": "#0072b2"}
 _LOOK = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
 _OVERLAID = ("p", "t", "k", "m", "l", "s", "i", "ɑ", "a", "u")
+_OPENING, _TITLE = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>', "vtlive evaluation: "
 _STYLE = """body{font:15px/1.5 system-ui,sans-serif;max-width:1050px;margin:2em auto;padding:0 1em}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums}img{max-width:100%}
 h2{margin-top:1.8em;font-size:1.15em}tr.first td{border-top:1px solid #ddd}
@@ -162,9 +164,13 @@ def _table(table: Table) -> str:
     return f"<h2>{escape(table.title)}</h2>\n<table>\n{rows}\n</table>"
 
 
+def is_report(path: Path) -> bool:
+    return path.is_file() and path.read_text("utf-8", "replace").startswith(_OPENING + _TITLE)
+
+
 def report_html(found: Evaluation, results: dict) -> str:
-    title = escape(f"vtlive evaluation: {found.corpus.speaker}")
-    parts = [f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>']
+    title = escape(_TITLE + found.corpus.speaker)
+    parts = [f"{_OPENING}{title}</title><style>{_STYLE}</style>"]
     parts += [f"<h1>{title}</h1>", *(f"<p>{escape(note)}</p>" for note in (found.corpus.summary(), *results["notes"]))]
     parts += map(_table, tables(results))
     parts.append("<p>The figures show the first fold. A circled phone is one for which the variable is critical.</p>")

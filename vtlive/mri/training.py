@@ -12,15 +12,16 @@ import msgspec
 from vtlive.engine import Model, load_model, load_models
 from vtlive.engine.model import SHIPPED, Kind
 from vtlive.errors import VtliveError
-from vtlive.files.output import atomic_output, refuse_existing
+from vtlive.files.output import atomic_output, holds_only, refuse_inputs
+from vtlive.learn.model_folder import MODEL_FILES, is_model_folder
 from vtlive.mri.fitting import Effort
 from vtlive.mri.load import Corpus
 from vtlive.mri.sentences import Sentence, minutes, split
 from vtlive.mri.streaming import Recipe, train_streaming
 
-MODEL_MARKS = ("model.json", "phonemes/model.json", "audio/model.json")
 _FOLDS = 10  # one of which is for validation
 _RECORD, _WORK_MARK = "training.json", ".vtlive-checkpoints"
+_WORK_FILES = _WORK_MARK, r"\w+-\w{12}\.(checkpoint|partial)", rf"(phonemes|audio|fold-\d+)/({'|'.join(MODEL_FILES)})"
 _FEWEST_HEARD = 3
 
 
@@ -54,18 +55,12 @@ def starting_models(start_from: str | None) -> dict[Kind, Model]:
     return {"audio": load_model("audio"), **models}
 
 
-def check_output(out: Path, overwrite: bool, marks: Sequence[str]) -> None:
-    """Replacing a folder deletes what it holds, so only an earlier output, known by one of `marks`, may be replaced."""
-    refuse_existing(out, overwrite)
-    if out.exists() and not (out.is_dir() and (not any(out.iterdir()) or any((out / m).is_file() for m in marks))):
-        raise VtliveError(f"{out} is not an earlier output of this command, so it is not replaced; choose another name")
-
-
 @contextmanager
-def checkpoints_for(out: Path) -> Iterator[Path]:
+def checkpoints_for(out: Path, inputs: Sequence[Path | None] = ()) -> Iterator[Path]:
     """A folder beside `out` that outlives a run only if that fails or is stopped."""
-    work = out.resolve().with_name(f"{out.resolve().name}.checkpoints")
-    if work.exists() and not (work / _WORK_MARK).exists():
+    work = Path(f"{out.resolve()}.checkpoints")
+    refuse_inputs(work, inputs)
+    if work.exists() and not ((work / _WORK_MARK).exists() and holds_only(work, *_WORK_FILES)):
         raise VtliveError(f"{work} is in the way of this run's checkpoints; move it, or choose another name")
     work.mkdir(parents=True, exist_ok=True)
     (work / _WORK_MARK).touch()
@@ -88,7 +83,6 @@ def train_models(
     overwrite: bool = False,
 ) -> dict[Kind, Record]:
     """Write `out`/phonemes and, if the corpus has sound, `out`/audio. `hold_out` spares the test sentences."""
-    check_output(out, overwrite, MODEL_MARKS)
     used = corpus.sentences
     if hold_out:
         tested = {sentence.wording for sentence in split(used).test}
@@ -98,14 +92,14 @@ def train_models(
     if len({sentence.wording for sentence in heard}) >= _FEWEST_HEARD:
         material["audio"] = heard
     records: dict[Kind, Record] = {}
-    with checkpoints_for(out) as work:
+    with checkpoints_for(out, [start.folder for start in starts.values()]) as work:
         for kind, sentences in material.items():
             parts, own = split(sentences, folds=_FOLDS, test=False), replace(recipe, start=starts.get(kind))
             checks = train_streaming(kind, parts, corpus.articulators, own, effort, work, work / kind)
             error_mm, digests = min(check.error for check in checks), sorted(map(_digest, sentences))
             records[kind] = Record(1, corpus.speaker, minutes(sentences), effort.seed, error_mm, digests)
             (work / kind / _RECORD).write_bytes(msgspec.json.encode(records[kind]) + b"\n")
-        with atomic_output(out, overwrite) as partial:
+        with atomic_output(out, overwrite, is_model_folder) as partial:
             for kind in records:
                 shutil.copytree(work / kind, partial / kind)
     return records
