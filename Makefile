@@ -1,5 +1,6 @@
 # `make demo` and `make test` set up all that they need on Debian or Ubuntu.
 # `make test DATA=folder` also runs the checks that need real speech and measurements.
+PYTHON := python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
@@ -10,7 +11,7 @@ define system-packages
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -yqq --no-install-recommends --no-upgrade $(1); fi
 endef
 
-.PHONY: demo test
+.PHONY: demo test test-versions constraints
 
 demo: .venv/installed
 	$(BIN)/vtlive demo
@@ -18,18 +19,27 @@ demo: .venv/installed
 test: .venv/installed-for-tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-logo --no-cache
 	$(BIN)/mypy
 	$(BIN)/pytest tests $(if $(DATA),--data=$(DATA))
 	tests/install/run
 
-.venv/installed: pyproject.toml system-packages.txt
+# The main job at the lowest and at the newest versions that pyproject.toml allows. TESTS=tests adds the extras' too.
+test-versions: .venv/installed
+	PYTHON=$(PYTHON) tests/install/versions lowest $(TESTS)
+	PYTHON=$(PYTHON) tests/install/versions newest $(TESTS)
+
+# Moves constraints.txt to the newest allowed versions. torch stays at its lowest.
+constraints:
+	$(PYTHON) tests/install/pins.py newest > constraints.new && mv constraints.new constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt system-packages.txt
 	$(call system-packages,$(shell sed -e '/^$$/,$$d' -e '/^\x23/d' system-packages.txt))
-	python3 -m venv .venv
-	$(BIN)/pip install -q -e .
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
 	touch $@
 
 .venv/installed-for-tests: .venv/installed
 	$(call system-packages,$(shell sed '/^\x23/d' system-packages.txt))
-	$(BIN)/pip install -q torch==2.13.0
-	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	touch $@

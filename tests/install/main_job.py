@@ -1,4 +1,4 @@
-"""Run by tests/install/run in an environment that holds only an installed vtlive."""
+"""Run in an environment that holds only an installed vtlive."""
 
 import importlib.util
 import subprocess
@@ -27,6 +27,8 @@ subprocess.run([command, "replay", "hello.wav", "--out", "."], check=True)
 assert np.ptp(np.load("hello.npz")["tract_variables"][:, 0]) > 3
 subprocess.run([command, "render", "--say", "hello", "-o", "hello.mp4", "--size", "320x180"], check=True)
 assert Path("hello.mp4").stat().st_size > 5000
+lines = subprocess.run([command, "doctor"], capture_output=True, text=True).stdout.splitlines()
+assert {"models", "text", "sound", "video"} <= {line.split()[1] for line in lines if line.startswith("ok")}, lines
 missing = subprocess.run([command, "fit", "hello.wav", "--out", "fit"], capture_output=True, text=True)
-assert missing.returncode == 1 and "[fit]" in missing.stderr, missing.stderr
+assert missing.returncode == 1 and '".[fit]"' in missing.stderr, missing.stderr
 print(f"The main job runs from {sys.prefix}")

@@ -4,7 +4,7 @@ from vtlive.cli._options import Model
 
 
 def doctor(model: Model = None) -> None:
-    """Check the models, sound and graphics, and name the fix for what is wrong."""
+    """Check the models, sound, graphics and video, and name the fix for what is wrong."""
     from vtlive.cli._checks import findings
 
     healthy = True
