@@ -57,6 +57,18 @@ class VirtualMicrophone:
         """Leave the sound server running with nothing to record from, as on a desktop with no microphone."""
         subprocess.run(["pactl", "unload-module", "module-null-sink"], check=True)
 
+    def add_speaker(self, name):
+        """A second output, heard by the same microphone."""
+        with (self._folder / "alsa.conf").open("a") as file:
+            file.write(f"pcm.{name} {{ type pulse }}\n")
+
+    def break_configuration(self):
+        """PortAudio then cannot start. Returns the function that mends it."""
+        path = self._folder / "alsa.conf"
+        sound = path.read_text()
+        path.write_text("{{{")
+        return lambda: path.write_text(sound)
+
     def mute(self, muted=True):
         subprocess.run(["pactl", "set-source-mute", "mic.monitor", str(int(muted))], check=True)
 

@@ -1,5 +1,7 @@
+import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from virtual_microphone import virtual_microphone  # noqa: F401
 
 from vtlive.audio import devices
 from vtlive.audio.analysis import analyse
-from vtlive.audio.devices import Device, DeviceError, find_device
+from vtlive.audio.devices import Device, DeviceError, find_device, list_devices, present_name
 from vtlive.audio.microphone import LevelWatch, Microphone, State
 from vtlive.audio.speaker import Playback
 from vtlive.cli import main
@@ -108,10 +110,96 @@ def test_a_device_is_found_by_number_name_or_part_of_one(monkeypatch):
         find_device("headset")
 
 
+def test_capture_outlives_a_portaudio_that_cannot_start_at_import(virtual_microphone):
+    script = (
+        "import psutil; from vtlive.audio.microphone import *; from vtlive.audio.devices import *\n"
+        "microphone = Microphone(); microphone.read(0); before = psutil.Process().memory_info().rss\n"
+        "for _ in range(200): Microphone().read(0)\n"
+        "print(psutil.Process().memory_info().rss - before, microphone.status.message, flush=True)\n"
+        "while not microphone.read(): pass\n"
+    )
+    mend = virtual_microphone.break_configuration()
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as child:
+        try:
+            grown, message = child.stdout.readline().split(" ", 1)
+            assert "sound system does not answer" in message and int(grown) < 20e6
+            mend()
+            assert child.wait(20) == 0
+        finally:
+            child.kill()
+
+
+@pytest.fixture
+def plugged(monkeypatch):
+    """A list of (name, sound system) for PortAudio to report as inputs; the second is the default."""
+    inputs, systems = [], ["MME", "Windows DirectSound", "Windows WASAPI", "Core Audio"]
+    facts = {"max_input_channels": 1, "default_samplerate": 48000.0}
+    stand_in = SimpleNamespace(
+        _terminate=list,
+        _initialize=list,
+        PortAudioError=LookupError,
+        default=SimpleNamespace(device={"input": 1}),
+        query_hostapis=lambda: [{"name": name} for name in systems],
+        query_devices=lambda: [
+            {"index": at, "name": name, "hostapi": systems.index(system), **facts}
+            for at, (name, system) in enumerate(inputs)
+        ],
+    )
+    monkeypatch.setitem(sys.modules, "sounddevice", stand_in)
+    return inputs
+
+
+def test_microphones_whose_names_windows_cuts_alike_are_told_apart(plugged):
+    left, right, array = (
+        "Microphone (Scarlett Solo USB 4th Gen)",
+        "Microphone (Scarlett Solo USB 4i4)",
+        "Microphone Array (Realtek(R) Audio)",
+    )
+
+    def plug(*names):
+        plugged[:] = [(name[:31], "MME") for name in ("Microsoft Sound Mapper - Input", *names)]
+        plugged.extend((name, system) for system in ("Windows DirectSound", "Windows WASAPI") for name in names)
+
+    plug(left)
+    chosen = find_device("4th gen")
+    assert (chosen.name, chosen.host_api) == (left, "MME")
+    plug(right, left, array)
+    names = list(dict.fromkeys(device.name for device in list_devices()))
+    assert names == ["Microsoft Sound Mapper - Input", array, right, left]
+    found = [find_device(wanted).name for wanted in (None, chosen, right, "4i4", array[:31])]
+    assert found == [names[0], left, right, right, array]
+    for wanted in (left[:31], "Microphone"):
+        with pytest.raises(DeviceError, match="could be any of"):
+            find_device(wanted)
+    assert [present_name(name, names) for name in (left, array[:31], left[:31], None)] == [left, array, None, None]
+    plug(right)
+    with pytest.raises(DeviceError, match="No microphone matches"):
+        find_device(chosen)
+
+
+def test_two_microphones_of_one_model_can_each_be_chosen_again(plugged):
+    plugged.extend([("USB mic", "Core Audio")] * 2)
+    assert [device.name for device in list_devices()] == ["USB mic", "USB mic #2"]
+    assert [find_device(find_device(number)).number for number in (0, 1)] == [0, 1]
+
+
+def test_a_speaker_plugged_in_beside_an_open_microphone_plays_and_capture_goes_on(virtual_microphone):
+    with Microphone() as microphone:
+        read_until(microphone, State.LISTENING)
+        virtual_microphone.add_speaker("headphones")
+        with Playback(tone(3), 16000, "headphones") as playback:
+            while microphone.status.level_db < -30:
+                microphone.read()
+                assert microphone.status.state in (State.STARTING, State.LISTENING, State.MUTED)
+                assert playback.position_s < 3
+
+
 def test_playback_is_heard_whole_beside_an_open_microphone(virtual_microphone):
     with Microphone() as microphone:
         read_until(microphone, State.LISTENING)
+        (capture,) = devices._streams
         with Playback(tone(0.3), 16000, lead_s=0.1) as playback:
+            assert capture.active
             blocks = []
             while playback.position_s < 0.6:
                 blocks.append(microphone.read())

@@ -10,7 +10,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from vtlive.audio.devices import Device, DeviceError, NoPortAudioError, close_stream, hushed, open_stream, start_stream
+from vtlive.audio.devices import (
+    Device,
+    DeviceError,
+    NoPortAudioError,
+    close_stream,
+    has_stopped,
+    hushed,
+    open_stream,
+    start_stream,
+)
 
 BLOCK_S = 0.01  # whole microseconds at 44.1 kHz; PulseAudio delivers blocks that are not in pairs, one of them late
 SILENCE_DB = -100.0
@@ -125,6 +134,8 @@ class Microphone:
 
         Faults go to `status` and never raise.
         """
+        if self._stream is not None and self._stream.closed and not self._blocks:  # for a new speaker to be found
+            self.close()
         if self._stream is None and time.monotonic() >= self._retry_at_s:
             self._open()
         self._blocks_wanted = -(-at_least // self._block_samples)
@@ -133,7 +144,7 @@ class Microphone:
             self._enough.wait(timeout_s)
         if not self._blocks:
             self._patience_s -= timeout_s
-            if self._stream is not None and (self._patience_s < 0 or not self._stream.active):
+            if self._stream is not None and (self._patience_s < 0 or has_stopped(self._stream)):
                 self.close()
                 self._fail(State.UNPLUGGED, _ADVICE[State.UNPLUGGED])
             return None

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
+from vtlive.audio.devices import present_name
 from vtlive.errors import VtliveError
 from vtlive.studio.calibration import Calibration
 from vtlive.studio.qt.calibration_dialog import CalibrationDialog
@@ -164,9 +165,10 @@ class ClientPage(QWidget):
 
     def _list_devices(self, names: list[str]) -> None:
         wanted = self._session.store.setting("microphone")
+        present = present_name(wanted, names)
         self.devices.clear()
         for name in ("", *names):
             self.devices.addItem(name or _DEFAULT_DEVICE, name)
-        self.devices.setCurrentIndex(max(0, self.devices.findData(wanted)))
-        if wanted and wanted not in names:
+        self.devices.setCurrentIndex(max(0, self.devices.findData(present)))
+        if wanted and not present:
             self._session.tell(f"{wanted} is not plugged in, so the system's microphone is used.")

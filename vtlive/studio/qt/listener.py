@@ -10,7 +10,7 @@ from secrets import token_hex
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from vtlive.audio.devices import Device, DeviceError, list_devices
+from vtlive.audio.devices import Device, DeviceError, list_devices, present_name
 from vtlive.audio.microphone import Block, State, Status
 from vtlive.daemon.client import Address, Subscriber, join_frames
 from vtlive.daemon.microphone import MicrophoneSender
@@ -102,9 +102,8 @@ class Listener(QObject):
             found = []  # the sender's status will say why
         # Windows lists a device once for each of its sound systems.
         devices: dict[str, Device] = {device.name: device for device in reversed(found)}
-        sender = MicrophoneSender(
-            self._address, self._stream, devices.get(name or ""), model=self._model_name, on_block=self._hear
-        )
+        device = devices.get(present_name(name, list(devices)) or "")
+        sender = MicrophoneSender(self._address, self._stream, device, model=self._model_name, on_block=self._hear)
         with self._lock:
             self._sender, self._cutter, self._began_for, sender.paused = sender, None, None, self._paused
         self._sending.enter_context(sender)
