@@ -1,4 +1,5 @@
 import os
+import platform
 import plistlib
 import shlex
 import subprocess
@@ -49,3 +50,22 @@ def test_shortcuts_for_macos_and_windows(home):
     assert script.read_bytes().endswith(b'pythonw.exe" "-m" "vtlive" "studio" "--records" "/50%% of $HOME"\r\n')
     with pytest.raises(VtliveError, match="already exists"):
         install_shortcut(system="win32")
+
+
+@pytest.mark.parametrize("processor", ["arm64", "x86_64"])
+def test_the_macos_shortcut_starts_on_the_processor_that_python_was_installed_for(home, monkeypatch, processor):
+    monkeypatch.setattr(platform, "mac_ver", lambda: ("15.0", ("", "", ""), processor))
+    (bundle,) = install_shortcut(system="darwin")
+    assert plistlib.loads((bundle / "Contents/Info.plist").read_bytes())["LSArchitecturePriority"] == [processor]
+
+
+@pytest.mark.parametrize("system", ["linux", "darwin", "win32"])
+def test_only_a_shortcut_of_ours_is_replaced(home, system):
+    install_shortcut(["--records", "/Zoë's"], system=system)
+    place = install_shortcut(overwrite=True, system=system)[-1]
+    theirs = place / "Contents/notes.txt" if system == "darwin" else place
+    with theirs.open("a") as file:
+        file.write("the user's own line\n")
+    with pytest.raises(VtliveError, match="did not make"):
+        install_shortcut(overwrite=True, system=system)
+    assert "own line" in theirs.read_text()

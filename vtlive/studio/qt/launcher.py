@@ -1,6 +1,8 @@
 """A shortcut that opens the studio without a terminal."""
 
+import platform
 import plistlib
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -11,13 +13,19 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter
 
 from vtlive.engine import load_model
-from vtlive.files.output import atomic_output, refuse_existing
+from vtlive.files.output import atomic_output, holds_only, refuse_existing
 from vtlive.view.ink import blank_image
 from vtlive.view.look import Look
 from vtlive.view.scene import Scene
 
 NAME = "vtlive studio"
 _ICON_PX = 256
+_BUNDLE_FILES = r"Contents/(Info\.plist|MacOS/studio|Resources/studio\.icns)"
+_OUR_SCRIPTS = re.compile(  # for Linux, macOS and Windows
+    rb'\[Desktop Entry\]\nType=.*\nName=vtlive studio\nComment=.*\nExec=".*" "-m" "vtlive" "studio".*\n(\w+=.*\n){3}'
+    rb"|#!/bin/sh\nexec .* -m vtlive studio.*\n"
+    rb'|@chcp 65001 >nul\r\n@start "" ".*" "-m" "vtlive" "studio".*\r\n'
+)
 
 
 def icon_image() -> QImage:
@@ -43,11 +51,16 @@ def install_shortcut(options: Sequence[str] = (), overwrite: bool = False, syste
         folders = [user_data_path("applications"), *([desktop] if desktop.is_dir() else [])]
         places, write = [folder / "vtlive-studio.desktop" for folder in folders], _write_linux
     for place in places:
-        refuse_existing(place, overwrite)
+        refuse_existing(place, overwrite, _is_our_shortcut)
     for place in places:
-        with atomic_output(place, overwrite) as partial:
+        with atomic_output(place, overwrite, _is_our_shortcut) as partial:
             write(partial, command)
     return places
+
+
+def _is_our_shortcut(path: Path) -> bool:
+    script = path / "Contents/MacOS/studio" if holds_only(path, _BUNDLE_FILES) else path
+    return script.is_file() and bool(_OUR_SCRIPTS.fullmatch(script.read_bytes()))
 
 
 def _write_linux(path: Path, command: list[str]) -> None:
@@ -84,6 +97,8 @@ def _write_mac(path: Path, command: list[str]) -> None:
         "CFBundlePackageType": "APPL",
         "CFBundleExecutable": "studio",
         "CFBundleIconFile": "studio.icns",
+        # macOS starts a script under Rosetta unless told otherwise, and Python's packages fit only one processor.
+        "LSArchitecturePriority": [platform.mac_ver()[2] or "arm64"],
         "NSHighResolutionCapable": True,
         "NSMicrophoneUsageDescription": "The studio draws the tongue from the sound of speech.",
     }
