@@ -1,4 +1,6 @@
 import csv
+import os
+import random
 import signal
 import sqlite3
 import stat
@@ -53,6 +55,8 @@ def test_only_the_owner_can_read_the_records(store):
     store.path.chmod(0o644)
     Store(store.path.parent).close()
     assert [stat.S_IMODE(path.stat().st_mode) for path in (store.path.parent, store.path)] == [0o700, 0o600]
+    write_csv(store.path.with_name("export.csv"), Client(1, "A"), [])
+    assert {stat.S_IMODE(path.stat().st_mode) for path in store.path.parent.iterdir()} == {0o600}
 
 
 def test_sound_is_kept_only_when_asked_for(store):
@@ -79,6 +83,67 @@ def test_deleting_a_client_leaves_no_trace_of_them(store):
     assert not any(trace in on_disk(store) for trace in traces)
     assert store.clients() == [stays]
     assert store.attempts(stays.id) == [other]
+
+
+def test_deleting_overwrites_in_place_and_hands_no_block_back_to_the_disk(tmp_path):
+    path, journal = tmp_path / "clients.sqlite", tmp_path / "clients.sqlite-journal"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript("PRAGMA auto_vacuum = FULL; VACUUM")  # as release 0.1.0 made it
+    with Store(tmp_path) as store:
+        client = store.save_client(replace(store.add_client("Quillon"), keep_audio=True))
+        store.add_attempt(attempt(client.id), FRAMES, TAKE)
+        size, synced = path.stat().st_size, []
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(os, "fsync", lambda _: synced.append(journal.read_bytes()))
+            store.delete_client(client.id)
+    assert path.stat().st_size >= size
+    assert len(synced[0]) > 2 * len(TAKE.samples) and not any(b"".join(synced))
+    assert journal.read_bytes() == b""
+
+
+def test_no_copy_of_a_deleted_client_is_left_on_a_page_that_their_rows_moved_from(store):
+    chance = random.Random(28)  # with which secure_delete alone leaves copies
+    clients = [store.add_client(f"<{number}>") for number in range(12)]
+    for client in chance.choices(clients, k=40):
+        store.save_client(replace(client, notes=client.name * chance.randrange(400)))
+    chance.shuffle(clients)
+    while clients:
+        store.delete_client((gone := clients.pop()).id)
+        assert gone.name.encode() not in on_disk(store)
+        assert {client.id for client in store.clients()} == {client.id for client in clients}
+    assert store.add_client("Next").id == 13
+
+
+def test_a_commit_is_synced_and_nothing_goes_through_a_temporary_file(store):
+    extra, memory = 3, 2
+    assert store._run("PRAGMA synchronous") + store._run("PRAGMA temp_store") == [(extra,), (memory,)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="watches an open file")
+def test_a_crash_in_mid_deletion_is_undone_and_its_journal_wiped(store):
+    client = store.save_client(replace(store.add_client("Quillon"), keep_audio=True))
+    saved = store.add_attempt(attempt(client.id), FRAMES, Take(np.tile(TAKE.samples, 20), 16000))
+    script = (
+        "import os, sqlite3, sys; database = sqlite3.connect(sys.argv[1])\n"
+        "database.executescript('PRAGMA cache_size = 1; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON')\n"
+        "database.execute('DELETE FROM client'); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", script, store.path], check=True)
+    with store.path.with_name("clients.sqlite-journal").open("rb", buffering=0) as journal:
+        assert b"Quillon" in journal.read()
+        with Store(store.path.parent) as again:
+            assert len(again.take(saved).samples) == 20 * len(TAKE.samples)
+        journal.seek(0)
+        assert journal.read() == b""  # unlinked, it would still be whole
+
+
+def test_two_studios_share_the_records(store):
+    with Store(store.path.parent) as second:
+        gone, stays = store.add_client("Quillon"), second.add_client("Other")
+        store.delete_client(gone.id)
+        saved = second.add_attempt(attempt(stays.id), FRAMES)
+        assert store.attempts(stays.id) == [saved]
+        assert b"Quillon" not in on_disk(store)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="kills itself with a signal")

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from pathlib import Path
 
 import av
 import numpy as np
@@ -92,7 +93,8 @@ def test_a_whole_session(studio):
     assert review.model.scene.pose.phone == "ɛ"
     review.note.setFocus()
     studio.qtbot.keyClicks(review.note, "+1 sd")  # its letters are keys elsewhere
-    with av.open(studio.save(review._ask_video)) as video:
+    with av.open(saved := studio.save(review._ask_video)) as video:
+        assert Path(saved).stat().st_mode & 0o077 == 0
         assert [stream.type for stream in video.streams] == ["video", "audio"]
         assert video.duration / 1e6 > 1.9 * right.duration_s
 

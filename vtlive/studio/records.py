@@ -1,6 +1,7 @@
 """Attempts as sessions, and as a spreadsheet."""
 
 import csv
+import io
 import re
 import time
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from vtlive.files.output import atomic_output
+from vtlive.files.owner_only import make_private_file
 from vtlive.studio.store import Attempt, Client
 
 _BREAK_S = 3600.0  # attempts further apart than this belong to different sessions
@@ -78,16 +80,16 @@ def _text(cell: str) -> str:
 
 
 def write_csv(path: Path, client: Client, attempts: Sequence[Attempt], overwrite: bool = False) -> None:
-    # Excel reads IPA and accents only after a byte-order mark.
-    with atomic_output(path, overwrite) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-        partial.chmod(0o600)
-        writer = csv.writer(file)
-        writer.writerow(_COLUMNS.split())
-        for number, session in enumerate(sessions(attempts), 1):
-            for each in session.attempts:
-                when = datetime.fromtimestamp(each.time_s).isoformat(" ", "seconds")
-                score, f3_hz = shown_score(each.score), None if each.f3_hz is None else round(each.f3_hz)
-                row = [client.name, number, when, each.word, each.ipa, each.sound, each.rating, score, each.hint]
-                row += [each.doubt, f3_hz, round(each.duration_s, 2), "hidden" if each.hidden else "shown"]
-                row += ["yes" if each.calibrated else "no", each.note, each.model]
-                writer.writerow(_text(cell) if isinstance(cell, str) else cell for cell in row)
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(_COLUMNS.split())
+    for number, session in enumerate(sessions(attempts), 1):
+        for each in session.attempts:
+            when = datetime.fromtimestamp(each.time_s).isoformat(" ", "seconds")
+            score, f3_hz = shown_score(each.score), None if each.f3_hz is None else round(each.f3_hz)
+            row = [client.name, number, when, each.word, each.ipa, each.sound, each.rating, score, each.hint]
+            row += [each.doubt, f3_hz, round(each.duration_s, 2), "hidden" if each.hidden else "shown"]
+            row += ["yes" if each.calibrated else "no", each.note, each.model]
+            writer.writerow(_text(cell) if isinstance(cell, str) else cell for cell in row)
+    with atomic_output(path, overwrite) as partial:
+        make_private_file(partial)
+        partial.write_text(text.getvalue(), "utf-8-sig", newline="")  # Excel reads IPA only after a byte-order mark

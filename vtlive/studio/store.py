@@ -1,11 +1,7 @@
 """Clients and their attempts, in one SQLite file that only its owner can read."""
 
 import io
-import sqlite3
-import threading
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -15,15 +11,15 @@ from platformdirs import user_data_path
 
 from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
+from vtlive.files.owner_only import make_private_folder
 from vtlive.studio.cutting import Take
+from vtlive.studio.database import Database
 
 SCHEMA_VERSION = 1
 MAX_NAME_LENGTH, MAX_NOTE_LENGTH = 80, 2000
 Rating = Literal["correct", "close", "not yet"]
 _STEP_MM = 0.02  # of stored contours
-_SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS client (
     id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, notes TEXT NOT NULL DEFAULT '',
     keep_audio INTEGER NOT NULL DEFAULT 0, retroflex INTEGER NOT NULL DEFAULT 0, calibration BLOB
@@ -42,8 +38,6 @@ CREATE TABLE IF NOT EXISTS audio (
     attempt INTEGER PRIMARY KEY REFERENCES attempt ON DELETE CASCADE, sample_rate INTEGER NOT NULL, pcm16 BLOB NOT NULL
 );
 CREATE TABLE IF NOT EXISTS setting (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
 """
 
 
@@ -87,24 +81,12 @@ class Store:
     """Any thread may use it. Each change is on the disk when its call returns."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        folder = folder or default_folder()
-        self.path, self._lock = folder / "clients.sqlite", threading.Lock()
-        folder.mkdir(0o700, parents=True, exist_ok=True)  # on Windows too, this admits its owner alone
-        self.path.touch(0o600)
-        self.path.chmod(0o600)  # a copy from a backup may have lost that; SQLite gives its journal the same mode
-        self._database = sqlite3.connect(self.path, check_same_thread=False)
-        try:
-            with self._transaction() as database:
-                version = database.execute("PRAGMA user_version").fetchone()[0]
-                if version > SCHEMA_VERSION:
-                    raise VtliveError(f"{self.path} was written by a newer vtlive: upgrade vtlive to open it")
-                # Deleted rows are overwritten, and no write-ahead log keeps a copy of them.
-                database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;")
-                if version == 0:
-                    database.executescript(_SCHEMA)
-        except VtliveError:
-            self.close()
-            raise
+        if folder is None or not folder.exists():  # a folder that the user chose may hold other things
+            folder = folder or default_folder()
+            make_private_folder(folder)
+        self.path = folder / "clients.sqlite"
+        self._database = Database(self.path, _SCHEMA, SCHEMA_VERSION)
+        self._run = self._database.run
 
     def __enter__(self) -> Self:
         return self
@@ -113,20 +95,7 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._database.close()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._database:
-                yield self._database
-        except sqlite3.Error as error:
-            raise VtliveError(f"the clients' records in {self.path} cannot be used: {error}") from error
-
-    def _run(self, statement: str, *values: object) -> list[tuple]:
-        with self._transaction() as database:
-            return database.execute(statement, values).fetchall()
+        self._database.close()
 
     def setting(self, name: str) -> str | None:
         return next((value for (value,) in self._run("SELECT value FROM setting WHERE name = ?", name)), None)
@@ -160,11 +129,12 @@ class Store:
     def delete_client(self, client: int) -> None:
         """With their attempts, sound, notes and calibration."""
         self._run("DELETE FROM client WHERE id = ?", client)
+        self._database.purge()
 
     def add_attempt(self, attempt: Attempt, frames: Frames, take: Take | None = None) -> Attempt:
         """The sound is stored only if the client's `keep_audio` is on."""
         packed, marks = _pack(frames), ", ".join("?" * len(fields(Attempt)))
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             number = database.execute(f"INSERT INTO attempt VALUES ({marks})", astuple(attempt)).lastrowid
             database.execute("INSERT INTO movement VALUES (?, ?)", (number, packed))
             if take and database.execute("SELECT keep_audio FROM client WHERE id = ?", (attempt.client,)).fetchone()[0]:
@@ -200,6 +170,7 @@ class Store:
 
     def erase_audio(self, client: int) -> None:
         self._run("DELETE FROM audio WHERE attempt IN (SELECT id FROM attempt WHERE client = ?)", client)
+        self._database.purge()
 
 
 def _pack(frames: Frames) -> bytes:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPageSize, QPainter, QPdfWriter
 
 from vtlive.files.output import atomic_output
+from vtlive.files.owner_only import make_private_file
 from vtlive.studio.qt.gauges import pen
 from vtlive.studio.qt.progress_chart import draw_progress
 from vtlive.studio.qt.style import LIMITS
@@ -37,7 +38,7 @@ def write_report(
         painter.scale(scale, scale)
         _draw(Ink(painter, "light"), page.height() / scale, client, sessions(attempts, sound), sound)
     with atomic_output(path, overwrite) as partial:
-        partial.touch(0o600)
+        make_private_file(partial)
         partial.write_bytes(buffer.data().data())
 
 

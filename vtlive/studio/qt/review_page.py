@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from shutil import copyfile
+from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QSlider, QWidget
@@ -11,6 +13,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QSlider, QWidge
 from vtlive import FRAME_S
 from vtlive.engine import Frames
 from vtlive.errors import VtliveError
+from vtlive.files.output import atomic_output
+from vtlive.files.owner_only import make_private_file
 from vtlive.studio.cutting import Take
 from vtlive.studio.lesson import Lesson
 from vtlive.studio.qt.feedback import Feedback, Picture
@@ -186,7 +190,11 @@ class ReviewPage(QWidget):
             region, title = Region(*lesson.model.region), lesson.target.word
             model = Clip.of(shown.model, "phonemes", title=title, region=region)
             attempt = Clip.of(shown.frames, "audio", samples, rate, lesson.assumption, lesson.model.pose, region)
-            render_video([model, attempt], path, VideoOptions(speed=0.5, look=LOOK), True, carry_on)
+            with TemporaryDirectory() as private, atomic_output(path, overwrite=True) as saved:  # the dialog has asked
+                video = Path(private, path.name)
+                render_video([model, attempt], video, VideoOptions(speed=0.5, look=LOOK), True, carry_on)
+                make_private_file(saved)
+                copyfile(video, saved)
 
         def carry_on(*_: int) -> None:
             if session.exports.closed:
