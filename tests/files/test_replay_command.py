@@ -128,8 +128,36 @@ def test_folders_globs_and_equal_stems(replay):
 
 def test_an_input_is_never_replaced(replay):
     Path("she.csv").write_text("phone,duration_ms\na,90\n")
-    assert "would replace an input" in replay("she.csv --format csv --out . --overwrite")[1]
+    assert "would replace the input" in replay("she.csv --format csv --out . --overwrite")[1]
     assert Path("she.csv").read_text().startswith("phone")
+
+
+@pytest.mark.parametrize("overwrite", ["", "--overwrite"])
+@pytest.mark.parametrize("name", ["csv", "npz", "parquet", "a fit's npz", "a folder's npz"])
+def test_only_replays_own_outputs_are_replaced_or_said_to_be_replaceable(replay, name, overwrite):
+    path = Path("out", f"she.{name.split()[-1]}")
+    path.parent.mkdir()
+    if name == "npz":
+        np.savez(path, mine=[1])
+    elif "fit" in name:
+        write_frames(path, [animate([("a", 18)])], {"model": "vtlive fit (descent)"})
+    elif "folder" in name:
+        path.mkdir()
+        (path := path / "mine.npz").write_text("mine")
+    else:
+        path.write_text("speaker,score\nA,3\n")
+    before = path.read_bytes()
+    code, printed = replay(f"she.pho --format {path.suffix[1:]} {overwrite}")
+    assert (code, "did not make" in printed, "with --overwrite" in printed) == (1, True, False)
+    assert path.read_bytes() == before
+
+
+def test_an_option_file_or_an_input_under_another_name_is_never_replaced(replay):
+    Path("she.csv").write_text("Q,a\n")
+    assert "would replace the input" in replay("she.pho --phone-map she.csv --format csv --out . --overwrite")[1]
+    replay("she.pho")
+    Path("she.npz").hardlink_to("out/she.npz")
+    assert "would replace the input" in replay("she.npz --variables-only --overwrite")[1]
 
 
 def test_sound_goes_to_the_audio_model_unless_a_transcript_is_given(replay):

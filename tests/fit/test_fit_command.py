@@ -11,8 +11,8 @@ from vtlive.audio.file import read_audio, write_wav
 from vtlive.audio.resample import resample
 from vtlive.cli import main
 from vtlive.files.source import open_source
-from vtlive.fit import job
-from vtlive.fit.plan import Job
+from vtlive.fit.fit_file import fit_file
+from vtlive.fit.fit_jobs import FitJob, is_fitted
 from vtlive.phones.speak import speak_ipa
 
 RESULTS = {"word.npz", "original.wav", "resynthesis.wav", "fit.png", "targets.json"}
@@ -65,19 +65,37 @@ def test_results_are_replaced_only_when_told_and_never_the_input(fit):
     assert [one["label"] for one in first["segments"]] == ["", "j", "a", ""]
     Path("out/notes.txt").write_text("mine")
     assert "already exists" in fit(f"word.wav {quickly} --seed 1")[1]
-    assert "itself" in fit(f"out/resynthesis.wav {quickly} --overwrite")[1]
+    for name in ("original", "resynthesis"):
+        assert "would replace the input" in fit(f"out/{name}.wav {quickly} --overwrite")[1]
     assert stored() == first
     assert fit(f"word.wav {quickly} --seed 1 --overwrite")[0] == 0
     assert stored()["segments"] != first["segments"]
     assert names() == RESULTS | {"notes.txt"}
 
+    shutil.copy("word.wav", "out/original.wav")
+    assert "original.wav already exists and holds something" in fit(f"word.wav {quickly} --overwrite")[1]
+    assert Path("out/original.wav").read_bytes() == Path("word.wav").read_bytes()
+    del first["sha256"]  # as release 0.1.0 wrote it
+    Path("out/targets.json").write_text(json.dumps(first))
+    assert all(is_fitted(Path("out", name)) for name in RESULTS)
+
+
+@pytest.mark.parametrize("name", sorted(RESULTS))
+def test_a_users_own_file_of_a_results_name_is_never_replaced(fit, name):
+    Path("out").mkdir()
+    Path("out", name).write_text(mine := '{"frames": "word.npz", "segments": []}')
+    for option in ("", "--overwrite"):
+        code, printed = fit(f"word.wav {option}")
+        assert (code, "did not make" in printed, "with --overwrite" in printed) == (1, True, False)
+    assert (names(), Path("out", name).read_text()) == ({name}, mine)
+
 
 def test_an_interrupted_fit_keeps_its_best(fit):
-    def press_control_c(share, error):
+    def press_control_c(*_):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        job.fit_file(Job(Path("word.wav"), Path("out")), press_control_c)
+        fit_file(FitJob(Path("word.wav"), Path("out")), press_control_c)
     assert (names(), stored()["interrupted"], len(stored()["errors"])) == (RESULTS, True, 1)
 
 
@@ -85,10 +103,12 @@ def test_several_sounds_get_a_folder_each_and_a_bad_one_stops_nothing(fit):
     for name in ("silent", "unlabelled"):
         write_wav(f"{name}.wav", np.zeros(8000), 16000)
     shutil.copy("word.TextGrid", "silent.TextGrid")
-    code, printed = fit("*.wav --segments . --jobs 2 --seconds 0.01")
+    Path("notes.pdf").touch()
+    code, printed = fit(". --segments . --jobs 2 --seconds 0.01")
     assert (code, names(), names("out/word")) == (1, {"word"}, RESULTS)
     assert "silent.wav: it is silent" in printed
     assert "no annotation named unlabelled" in printed
+    assert "1 written to out, 2 failed\n1 file passed over: 1 .pdf" in printed
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 import xml.etree.ElementTree as ET
 from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -12,11 +14,13 @@ from vtlive import FRAME_S
 from vtlive.audio.file import write_wav
 from vtlive.cli import main
 from vtlive.engine import Frames, animate
+from vtlive.errors import VtliveError
+from vtlive.files.source import open_source
 from vtlive.view.ink import blank_image, pixels
 from vtlive.view.look import Look
 from vtlive.view.video import Clip, VideoOptions, render_video
 
-pytestmark = pytest.mark.usefixtures("virtual_screen")
+pytestmark = [pytest.mark.usefixtures("virtual_screen"), pytest.mark.filterwarnings("error::DeprecationWarning")]
 RATE = 16000
 SMALL = ("--size", "160x90")
 
@@ -74,13 +78,32 @@ LINE_ONLY = Look(symbol=False, legend=False, source=False)
 
 def test_sound_and_picture_agree_after_ten_minutes(tmp_path):
     rows = [50, 16_000, 33_340]
-    render_video([flashes(601, rows, 11025)], tmp_path / "a.mp4", VideoOptions((32, 32), 24, look=LINE_ONLY))
+    render_video([flashes(601, rows, 11025)], tmp_path / "a.mp4", VideoOptions((32, 32), 23.976, look=LINE_ONLY))
     seen_s, heard_s = seen_and_heard_s(tmp_path / "a.mp4")
     assert heard_s == pytest.approx(np.array(rows) * FRAME_S, abs=0.003)
     assert seen_s == pytest.approx(heard_s, abs=1 / 24)
 
 
-@pytest.mark.parametrize(("name", "fps", "speed"), [("a.mp4", 60, 1), ("a.webm", 25, 0.5), ("a.mp4", 30, 0.25)])
+@pytest.mark.parametrize(
+    ("typed", "exact"),
+    [
+        ("29.97", "30000/1001"),
+        ("30000/1001", "30000/1001"),
+        ("23.976", "24000/1001"),
+        ("23,98", "24000/1001"),
+        ("59.94", "60000/1001"),
+        ("12.5", "25/2"),
+        ("24", "24"),
+    ],
+)
+def test_broadcast_rates_are_exact(tmp_path, typed, exact):
+    assert render("--ipa", "a", "--mute", "--fps", typed, "--size", "32x32", "-o", tmp_path / "a.mp4") == 0
+    times_s, _ = pictures(tmp_path / "a.mp4")
+    assert times_s == pytest.approx(np.arange(len(times_s)) / float(Fraction(exact)), abs=1e-9)
+    assert VideoOptions(fps=Fraction(exact)).frame_rate == Fraction(exact)
+
+
+@pytest.mark.parametrize(("name", "fps", "speed"), [("a.mp4", 60, 1), ("a.webm", 29.97, 0.5), ("a.mp4", 30, 0.25)])
 def test_slow_motion_keeps_time_and_pitch(tmp_path, name, fps, speed):
     render_video([flashes(2, [20, 80])], tmp_path / name, VideoOptions((64, 64), fps, speed, LINE_ONLY))
     times_s, _ = pictures(tmp_path / name)
@@ -194,11 +217,13 @@ def test_an_annotation_takes_a_sound_track_and_a_sound_is_an_estimate(tmp_path):
         ("-o a.mp4 --size big", "1280x720"),
         ("-o a.mp4 --speed nan", "speed"),
         ("-o a.mp4 --fps 0", "fps"),
+        ("-o a.mp4 --fps 30/0", "fps"),
+        ("-o a.mp4 --fps fast", "such as 25 or 29.97"),
         ("-o a.mp4 --transparent", "transparency"),
         ("-o a.mp4 --hold k", "the phones are m i"),
         ("-o a.png --at 99", "--at"),
         ("-o a.mp4 --say b --say c", "one input or two"),
-        ("-o kept.mp4", "--overwrite"),
+        ("-o kept.mp4 --overwrite", "did not make"),
         ("-o . --overwrite", "no PNG sequence"),
         ("-o a.mp4 missing.TextGrid", "missing.TextGrid"),
     ],
@@ -208,6 +233,57 @@ def test_bad_requests_are_named_and_nothing_is_lost(tmp_path, monkeypatch, argum
     (tmp_path / "kept.mp4").write_text("mine")
     assert message in render("--say", "me", *arguments.split())
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"kept.mp4": "mine"}
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.gif", "a.PNG", "a.svg", "frames"])
+def test_only_what_render_wrote_is_replaced_and_only_until_it_is_edited(tmp_path, name):
+    def write(overwrite):
+        render_video([flashes(0.2, [])], tmp_path / name, VideoOptions((32, 32), 10), overwrite)
+
+    write(False)
+    with pytest.raises(VtliveError, match="replace it with --overwrite"):
+        write(False)
+    write(True)
+    file = next(path for path in tmp_path.rglob("*") if path.is_file())
+    ours = file.read_bytes()
+    middle = len(ours) // 2
+    for theirs in (ours[:middle] + b"edit" + ours[middle:], ours[:40]):
+        file.write_bytes(theirs)
+        for overwrite in (False, True):
+            with pytest.raises(VtliveError, match=r"did not make|no PNG sequence"):
+                write(overwrite)
+        assert file.read_bytes() == theirs
+
+
+def test_an_svg_of_the_first_release_is_ours(tmp_path):
+    (tmp_path / "a.svg").write_text(
+        '<?xml version="1.0" encoding="UTF-8" standalone="no"?>\n<svg width="8mm" height="8mm"\n viewBox="0 0 32 32"\n'
+        ' xmlns="http://www.w3.org/2000/svg" version="1.1">\n<title>The vocal tract</title>\n<desc>[m]</desc></svg>\n',
+        newline="",
+    )
+    assert render("--ipa", "a", "-o", tmp_path / "a.svg", "--overwrite", *SMALL) == 0
+
+
+def test_no_input_is_replaced_even_if_render_made_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    render_video([flashes(0.3, [2])], "a.mp4", VideoOptions((32, 32), 10))
+    before = Path("a.mp4").read_bytes()
+    Path("a.pho").write_text("ʃ 100\n", "utf-8")
+    Path("link.mp4").symlink_to("a.mp4")
+    for inputs in ("a.mp4", "link.mp4", "a.pho --audio a.mp4", "a.pho --audio a.mp4 --mute"):
+        assert "would replace the input" in render(*inputs.split(), "-o", "a.mp4", "--overwrite")
+    with pytest.raises(VtliveError, match="would replace the input"):
+        render_video([Clip.of_source(open_source("a.mp4"))], "a.mp4", overwrite=True)
+
+    Path("mine.png").write_text("mine")
+    Path("list.csv").write_text("output,input\na.mp4,a.pho\nb.png,a.mp4\nmine.png,a.pho\n")
+    command = ("--list", "list.csv", "-o", ".", "--jobs", 1, *SMALL)
+    assert render(*command) == 0
+    assert "1 kept as they were (--overwrite draws them again), 1 kept that lack" in capsys.readouterr().out
+    assert render(*command, "--overwrite") == 1
+    printed = "".join(capsys.readouterr())
+    assert all(words in printed for words in ("would replace the input", "did not make", "1 written", "2 failed"))
+    assert (Path("a.mp4").read_bytes(), Path("mine.png").read_text()) == (before, "mine")
 
 
 def test_an_interrupted_video_leaves_no_file(tmp_path):

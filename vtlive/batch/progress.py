@@ -1,38 +1,45 @@
-"""A progress bar for a batch of files, with its failures printed above it."""
+"""The progress bar of a batch, a video or a search."""
 
+import math
 import sys
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
 
-from rich import progress
-from rich.console import Console
+_LOG_STEP = 0.1
 
 
-class Progress:
-    """Drawn on standard error, and only if that is a terminal."""
+class Progress(Protocol):
+    def __call__(self, done: float, total: float, note: str = "", /) -> object: ...
 
-    def __init__(self, total: int) -> None:
-        console = Console(stderr=True)
-        self._bar = progress.Progress(
-            progress.SpinnerColumn(),
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TimeElapsedColumn(),
-            progress.TimeRemainingColumn(),
-            console=console,
-            transient=True,
-            disable=not console.is_terminal,
-        )
-        self._task = self._bar.add_task("", total=total)
 
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Drawn on standard error, below whatever is printed meanwhile. Where that is no terminal, notes are logged."""
+    from rich import progress
+    from rich.console import Console
 
-    def __exit__(self, *_: object) -> None:
-        self._bar.stop()
+    console, logged = Console(stderr=True), -math.inf
+    bar = progress.Progress(
+        progress.SpinnerColumn(),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        "{task.description}",
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task("", total=None)
 
-    def advance(self) -> None:
-        self._bar.advance(self._task)
+    def show(done: float, total: float, note: str = "") -> None:
+        nonlocal logged
+        bar.update(task, completed=done, total=total, description=note)
+        if note and not console.is_terminal and done / total >= logged + _LOG_STEP:
+            logged = done / total
+            print(f"{logged:.0%}, {note}", file=sys.stderr)
 
-    def report(self, problem: str) -> None:
-        print(f"vtlive: {problem}", file=sys.stderr)
+    with bar:
+        yield show

@@ -5,16 +5,20 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
+from vtlive import FRAME_S
 from vtlive.audio.file import AUDIO_SUFFIXES
-from vtlive.batch.inputs import find_inputs, output_names
+from vtlive.batch.inputs import find_inputs, input_guard, output_names
+from vtlive.batch.runner import BatchPlan, tally
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
 from vtlive.files.annotations.annotation import READERS, ReadOptions
 from vtlive.files.export import WRITERS, read_about
 from vtlive.files.frames_file import FORMAT_VERSION
 from vtlive.files.naming import naming
+from vtlive.files.output import refuse_existing
 from vtlive.files.recording import SUFFIX as RECORDING_SUFFIX
 from vtlive.files.source import about_model, fitted_frames, kind_of, model_for, open_source
 
@@ -22,7 +26,7 @@ _WORTH_A_POOL_BYTES = 2**20  # less input than this is done before workers have 
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReplaySettings:
     options: ReadOptions = field(default_factory=ReadOptions)
     model_folder: Path | None = None
     lookahead_ms: float | None = None
@@ -32,35 +36,34 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Job:
+class ReplayJob:
     source: Path
     target: Path
-    settings: Settings
+    settings: ReplaySettings
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Replayed:
     skipped: bool = False
     frames: int = 0
     pauses: Counter[str] = field(default_factory=Counter)
     read_as: str = ""  # what was found about an annotation
 
 
-def plan_jobs(arguments: Iterable[Path], out: Path, settings: Settings) -> tuple[list[Job], list[VtliveError]]:
-    """The jobs, longest first so that no core is left with one at the end; and the arguments that name no input.
-
-    What would fail for every file, such as a bad model or lookahead, is raised here, once.
-    """
-    if out.exists() and not out.is_dir():
-        raise VtliveError(f"--out takes a folder, and {out} is a file")
+def plan_replay(
+    arguments: Iterable[Path], out: Path, settings: ReplaySettings, phone_map: Path | None = None
+) -> BatchPlan[ReplayJob, Replayed]:
+    """What would fail for every file, such as a bad model or lookahead, is raised here, once."""
     if not out.exists() and out.suffix[1:].lower() in WRITERS:
         raise VtliveError(f"--out takes a folder, not a file's name such as {out}; --format chooses the kind of file")
     if settings.file_format == "parquet":
         import_extra("pyarrow", "parquet")
     # In a folder, a .txt is a transcript or notes far more often than it is labels.
     suffixes = AUDIO_SUFFIXES | (set() if settings.options.transcript else {*READERS, RECORDING_SUFFIX} - {".txt"})
-    found, problems = find_inputs((fitted_frames(path) or path for path in arguments), suffixes, out)
-    inputs = {path: name for path, name in found.items() if not (path.suffix == ".csv" and read_about(path))}
+    inputs, problems, passed = find_inputs((fitted_frames(path) or path for path in arguments), suffixes, out)
+    for path in [path for path in inputs if path.suffix == ".csv" and read_about(path)]:
+        del inputs[path]
+        passed[path] = ".csv from vtlive"
     if not inputs and not problems:
         raise VtliveError("these are vtlive's own CSV outputs; give their inputs")
     transcript = settings.options.transcript
@@ -73,34 +76,37 @@ def plan_jobs(arguments: Iterable[Path], out: Path, settings: Settings) -> tuple
         model_folder=settings.model_folder and settings.model_folder.absolute(),
         options=replace(settings.options, transcript=transcript and transcript.absolute()),
     )
-    real_inputs = {path.resolve() for path in inputs}
-    jobs = []
-    for path, name in output_names(inputs).items():
-        target = out.absolute() / f"{name}.{settings.file_format}"
-        if target.resolve() in real_inputs:
-            problems.append(VtliveError(f"{path}: its output would replace an input; choose another --out"))
-        else:
-            jobs.append(Job(path, target, settings))
-    return sorted(jobs, key=_size, reverse=True), problems
+    if transcript:
+        stems = {path.stem for path in inputs}
+        passed = {path: kind for path, kind in passed.items() if kind not in (".txt", ".lab") or path.stem not in stems}
+    plan = BatchPlan[ReplayJob, Replayed](replay_file, partial(_summary, out), problems, passed)
+    refuse_input = input_guard([*inputs, phone_map, transcript])
+    names, sizes = output_names(inputs), {path: path.stat().st_size if path.is_file() else 0 for path in inputs}
+    for path in sorted(inputs, key=lambda path: -sizes[path]):  # so that no core is left with a long one at the end
+        with plan.planning():
+            refuse_input(target := out.absolute() / f"{names[path]}.{settings.file_format}")
+            plan.jobs[path] = ReplayJob(path, target, settings)
+    plan.worth_a_pool = len(inputs) > 50 or bool(transcript) or sum(sizes.values()) > _WORTH_A_POOL_BYTES
+    return plan
 
 
-def _kind(path: Path, settings: Settings) -> str:
+def _kind(path: Path, settings: ReplaySettings) -> str:
     try:
         return kind_of(path, settings.options)
     except VtliveError:
         return ""  # its job reports why
 
 
-def _size(job: Job) -> int:
-    return job.source.stat().st_size if job.source.is_file() else 0
-
-
-def worth_a_pool(jobs: list[Job]) -> bool:
-    return (
-        len(jobs) > 50
-        or any(job.settings.options.transcript for job in jobs)
-        or sum(map(_size, jobs)) > _WORTH_A_POOL_BYTES
-    )
+def _summary(out: Path, results: list[Replayed]) -> str:
+    skipped = sum(result.skipped for result in results)
+    seconds = sum(result.frames for result in results) * FRAME_S
+    lines = [f"{len(results) - skipped} written to {out} ({seconds:,.1f} s), {skipped} already done"]
+    readings = Counter(result.read_as for result in results if result.read_as)
+    lines += [f"{count} read as {reading}" for reading, count in readings.most_common(5)]
+    pauses: Counter[str] = Counter()
+    for result in results:
+        pauses.update({label or "unlabelled": count for label, count in result.pauses.items()})
+    return "\n".join(lines + [f"pauses: {tally(pauses)}"] * bool(pauses))
 
 
 def _digest(path: Path) -> str:
@@ -108,7 +114,7 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _recipe(job: Job, kind: str) -> str:
+def _recipe(job: ReplayJob, kind: str) -> str:
     """A name for everything that the output depends on: the input's bytes, the model and the options."""
     settings, options = job.settings, job.settings.options
     parts: list[object] = [FORMAT_VERSION, _digest(job.source), settings.variables_only]
@@ -124,14 +130,16 @@ def _recipe(job: Job, kind: str) -> str:
     return "r" + hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def replay_file(job: Job) -> Outcome:
+def replay_file(job: ReplayJob) -> Replayed:
     settings = job.settings
     with naming(job.source):
+        made = read_about(job.target) if job.target.is_file() else {}
+        # The frames of a fit, and those that a program saved, have no recipe.
+        refuse_existing(job.target, overwrite=True, ours=lambda _: bool(made.get("recipe")))
         recipe = _recipe(job, kind_of(job.source, settings.options))
-        if job.target.exists() and not settings.overwrite:
-            made = read_about(job.target)
-            if made.get("recipe") == recipe:
-                return Outcome(skipped=True)
+        if made and not settings.overwrite:
+            if made["recipe"] == recipe:
+                return Replayed(skipped=True)
             was = f" (model {made['model']}, lookahead {made.get('lookahead_ms')} ms)" if "model" in made else ""
             raise VtliveError(
                 f"{job.target} exists and was made from another input, model or options{was}; "
@@ -142,7 +150,7 @@ def replay_file(job: Job) -> Outcome:
         write = WRITERS[settings.file_format]
         frames = write(job.target, source.frames(), about, settings.overwrite, settings.variables_only)
     if (annotation := source.annotation) is None:
-        return Outcome(frames=frames)
+        return Replayed(frames=frames)
     language = annotation.language or "no --language"
     read_as = [f"tier {annotation.tier!r}" if annotation.tier else "", annotation.alphabet, language]
-    return Outcome(frames=frames, pauses=annotation.pauses, read_as=", ".join(filter(None, read_as)))
+    return Replayed(frames=frames, pauses=annotation.pauses, read_as=", ".join(filter(None, read_as)))

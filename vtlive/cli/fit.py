@@ -1,5 +1,3 @@
-import math
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +8,7 @@ from vtlive.cli._input import Alphabet, Jobs, PhoneMap, Scheduler, Tier, TimeUni
 from vtlive.cli._options import Language, Overwrite
 
 
-class Method(StrEnum):
+class FitMethod(StrEnum):
     descent = "descent"
     paper = "paper"
 
@@ -21,7 +19,9 @@ def fit(
     segments: Annotated[
         Path | None, Option(metavar="PATH", help="The sound's phones, as a TextGrid or the like, or a folder of them.")
     ] = None,
-    method: Annotated[Method, Option(help="Gradient descent, or Prom-on et al.'s random search.")] = Method.descent,
+    method: Annotated[
+        FitMethod, Option(help="Gradient descent, or Prom-on et al.'s random search.")
+    ] = FitMethod.descent,
     seconds: Annotated[
         float | None, Option(metavar="S", min=0.001, help="CPU time for each search.  [default: 45 for paper]")
     ] = None,
@@ -41,23 +41,8 @@ def fit(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the articulatory targets that make a synthesizer say what a recording says."""
-    from vtlive.errors import VtliveError
-    from vtlive.extras import import_extra
-    from vtlive.fit.plan import Settings, plan_jobs
+    from vtlive.fit.fit_jobs import FitSettings, plan_fits
 
-    if math.isnan(closeness + (seconds or 0)):
-        raise VtliveError("--closeness and --seconds take numbers")
     reading = read_options(tier, alphabet, language, time_unit, phone_map)
-    planned, problems = plan_jobs(
-        files, out, segments, Settings(method.value, seed, embodiment, closeness, seconds, overwrite, reading)
-    )
-    for problem in problems:
-        print(f"vtlive: {problem}", file=sys.stderr)
-    if not planned:
-        raise Exit(1)
-    for module in ("vocaltractlab_cython", "torch", "safetensors", "scipy", "matplotlib"):
-        import_extra(module, "fit")
-    from vtlive.fit.batch import fit_all
-
-    if not fit_all(planned, jobs, scheduler) or problems:
-        raise Exit(1)
+    settings = FitSettings(method.value, seed, embodiment, closeness, seconds, overwrite, reading)
+    raise Exit(plan_fits(files, out, segments, settings, phone_map).run(jobs, scheduler))

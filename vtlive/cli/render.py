@@ -1,6 +1,6 @@
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
@@ -23,9 +23,6 @@ from vtlive.cli._look import (
 from vtlive.cli._options import Language, Lookahead, Model, Overwrite
 from vtlive.errors import VtliveError
 
-if TYPE_CHECKING:
-    from vtlive.view.video.job import Job
-
 _OUT = "A .mp4, .webm or .gif; a .png or .svg for one frame; a folder for a PNG sequence or a --list."
 
 
@@ -39,7 +36,7 @@ def render(
     course: Annotated[Path | None, Option("--list", metavar="CSV", help="A video for each row of a list.")] = None,
     audio: Annotated[list[Path] | None, Option(metavar="FILE", help="The sound track of each input in turn.")] = None,
     title: Annotated[list[str] | None, Option(metavar="TEXT", help="The caption of each input in turn.")] = None,
-    fps: Annotated[int, Option(metavar="N", help="Frames a second, such as 24, 25, 30 or 60.")] = 30,
+    fps: Annotated[str, Option(metavar="N", help="Frames a second, such as 25, 60, 29.97 or 24000/1001.")] = "30",
     speed: Annotated[float, Option(metavar="FACTOR", help="0.25 is four times slower, at the same pitch.")] = 1.0,
     size: Size = "1280x720",
     hold: Annotated[list[str] | None, Option(metavar="PHONE", help="Pause on this IPA phone; may be repeated.")] = None,
@@ -74,10 +71,11 @@ def render(
     """Draw an annotation, a sound, a recording or some text as a video or a still. It needs no display."""
     from dataclasses import replace
 
+    from vtlive.batch.progress import progress_bar
     from vtlive.view.look import Look
     from vtlive.view.video import VideoOptions
-    from vtlive.view.video.bar import frame_bar
-    from vtlive.view.video.job import Input, Job, run
+    from vtlive.view.video.course import read_course
+    from vtlive.view.video.job import Input, Job, plan_videos, render_job
 
     inputs = [Input(file=file) for file in files or ()]
     inputs += [Input(text=text) for text in say or ()] + [Input(ipa=phones) for phones in ipa or ()]
@@ -94,33 +92,12 @@ def render(
     look = Look(style.value, theme.value, mirror, zoom, labels, traces, symbol, cues, legend)
     video = VideoOptions(read_size(size), fps, speed, look, tuple(hold or ()), hold_for, together, at)
     reading = read_options(tier, alphabet, language, time_unit, phone_map, transcript)
-    job = Job(tuple(inputs), out, video, reading, model, lookahead, rate, mute, transparent, overwrite)
-    if course:
-        _render_course(course, job, jobs)
-        return
-    said: list[str] = []
-    with frame_bar() as progress:
-        run(job, progress, said.append)
-    print(*said, f"wrote {out}", sep="\n")
-
-
-def _render_course(course: Path, defaults: "Job", workers: int | None) -> None:
-    from vtlive.batch.pool import run_jobs
-    from vtlive.batch.progress import Progress
-    from vtlive.view.video.course import read_course
-    from vtlive.view.video.job import run
-
-    listed = read_course(course, defaults)
-    waiting, failed = [job for job in listed if job.overwrite or not job.out.exists()], 0
-    with Progress(len(waiting)) as progress:
-        for job, result in run_jobs(run, waiting, workers):
-            if isinstance(result, VtliveError):
-                failed += 1
-                progress.report(f"{job.out.relative_to(defaults.out.absolute())}: {result}")
-            progress.advance()
-    kept = (
-        f", {count} kept as they were (--overwrite draws them again)" if (count := len(listed) - len(waiting)) else ""
+    job = Job(
+        tuple(inputs), out, video, reading, model, lookahead, rate, mute, transparent, overwrite, (course, phone_map)
     )
-    print(f"{len(waiting) - failed} written to {defaults.out}{kept}, {failed} failed")
-    if failed:
-        raise Exit(1)
+    if course:
+        raise Exit(plan_videos(read_course(course, job), out).run(jobs))
+    said: list[str] = []
+    with progress_bar() as progress:
+        render_job(job, progress, said.append)
+    print(*said, f"wrote {out}", sep="\n")

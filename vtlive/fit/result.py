@@ -14,8 +14,8 @@ from vtlive.engine import Frames, load_model
 from vtlive.files.frames_file import write_frames
 from vtlive.files.output import atomic_output
 from vtlive.fit.figure import draw
+from vtlive.fit.fit_jobs import MODEL_NAME, checksum, file_names, is_fitted
 from vtlive.fit.original import TONE_HZ, Original
-from vtlive.fit.plan import file_names
 from vtlive.fit.start import Start
 from vtlive.fit.synthesis import Attempt
 from vtlive.fit.targets import GROUPS, HIGH, LOW, NAMES, ORDER, Targets
@@ -75,13 +75,14 @@ def write_result(
     """No file takes its name until all are made. Other files in the folder are left alone."""
     names = file_names(source.stem)
     with ExitStack() as stack:
-        partials = [stack.enter_context(atomic_output(folder / name, overwrite)) for name in reversed(names)]
+        partials = [stack.enter_context(atomic_output(folder / name, overwrite, is_fitted)) for name in reversed(names)]
         targets, picture, resynthesis, copy, frames = partials
-        made_by = {"kind": "audio", "model": f"vtlive fit ({about['method']})"}
+        made_by = {"kind": "audio", "model": f"{MODEL_NAME} ({about['method']})"}
         write_frames(frames, [frames_of(original, start, best.targets)], made_by)
         write_wav(copy, original.samples, SAMPLE_RATE)
         write_wav(resynthesis, best.samples, SAMPLE_RATE)
         draw(picture, source.name, original, best, curve)
         head = {"format_version": FORMAT_VERSION, "source": source.name, "frames": names[0], **about}
         stored = head | _describe(best) | {"errors": [round(error, 1) for _, error in curve]}
+        stored["sha256"] = dict(zip(names[1:4], map(checksum, (copy, resynthesis, picture)), strict=True))
         targets.write_bytes(msgspec.json.format(msgspec.json.encode(stored), indent=1) + b"\n")

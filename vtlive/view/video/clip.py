@@ -31,6 +31,7 @@ class Clip:
     title: str = ""
     target: Frames | None = None
     region: Region | None = None
+    files: tuple[Path | None, ...] = ()  # what it comes from, which no video may replace
 
     @staticmethod
     def of(
@@ -52,7 +53,8 @@ class Clip:
         """With the given sound, or else the source's own."""
         audio = None if mute else audio or source.audio_path
         heard = source.kind == "audio" or source.about.get("kind") == "audio"
-        return Clip(source.frames, "audio" if heard else "phonemes", read_audio(audio) if audio else None)
+        sound, files = read_audio(audio) if audio else None, (source.path, source.audio_path, audio)
+        return Clip(source.frames, "audio" if heard else "phonemes", sound, files=files)
 
     @staticmethod
     def of_speech(speech: "Speech", model_folder: Path | None = None, lookahead_ms: float | None = None) -> "Clip":

@@ -15,8 +15,9 @@ from PySide6.QtGui import QImage
 from vtlive.errors import VtliveError
 from vtlive.view.ink import pixels
 from vtlive.view.video.clip import Sound
+from vtlive.view.video.mark import mark
 
-SEQUENCE_NAME = "frame-{:06d}.png"
+_SEQUENCE_NAME = "frame-{:06d}.png"
 _SOUND_RATE = 48000
 _BT709 = 1
 _CODECS = {
@@ -25,11 +26,11 @@ _CODECS = {
 }
 
 
-def _frame(image: QImage, number: int, fps: int, transparent: bool = False) -> av.VideoFrame:
+def _frame(image: QImage, number: int, fps: Fraction, transparent: bool = False) -> av.VideoFrame:
     if transparent:
         image = image.convertToFormat(QImage.Format.Format_ARGB32)  # video's alpha is not premultiplied
     frame = av.VideoFrame.from_ndarray(pixels(image).copy(), "bgra")
-    frame.pts, frame.time_base = number, Fraction(1, fps)
+    frame.pts, frame.time_base = number, 1 / fps
     return frame
 
 
@@ -38,14 +39,13 @@ def _open(path: Path, **options: str) -> OutputContainer:
 
 
 def write_movie(
-    path: Path, images: Iterable[QImage], size: tuple[int, int], fps: int, sound: Sound | None, transparent: bool
+    path: Path, images: Iterable[QImage], size: tuple[int, int], fps: Fraction, sound: Sound | None, transparent: bool
 ) -> None:
     codec, options, sound_codec = _CODECS[path.suffix.lower()]
     with _open(path, **({"movflags": "+faststart"} if codec == "libx264" else {})) as file:
         video = cast(av.VideoStream, file.add_stream(codec, fps, options))
-        video.width, video.height = size
-        video.pix_fmt = "yuva420p" if transparent else "yuv420p"
-        context = video.codec_context
+        context, layout = video.codec_context, "yuva420p" if transparent else "yuv420p"
+        context.width, context.height, context.pix_fmt = *size, layout
         context.colorspace = context.color_primaries = context.color_trc = _BT709
         context.color_range, context.thread_type = ColorRange.MPEG, "AUTO"
         audio = sound and cast(av.AudioStream, file.add_stream(sound_codec, _SOUND_RATE, layout="mono", bit_rate=96000))
@@ -53,7 +53,7 @@ def write_movie(
         for number, image in enumerate(images):
             frame = _frame(image, number, fps, transparent)
             frame = converter.reformat(
-                frame, format=video.pix_fmt, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+                frame, format=layout, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
             )
             file.mux(video.encode(frame))
             if sound and audio and len(piece := sound[0][sent : (number + 1) * sound[1] // fps]):
@@ -66,8 +66,8 @@ def write_movie(
             file.mux(audio.encode(None))
 
 
-def _inlet(graph: av.filter.Graph, size: tuple[int, int], fps: int) -> FilterContext:
-    return graph.add_buffer(width=size[0], height=size[1], format=av.VideoFormat("bgra"), time_base=Fraction(1, fps))
+def _inlet(graph: av.filter.Graph, size: tuple[int, int], fps: Fraction) -> FilterContext:
+    return graph.add_buffer(width=size[0], height=size[1], format=av.VideoFormat("bgra"), time_base=1 / fps)
 
 
 def _palette(samples: Iterable[QImage]) -> av.VideoFrame:
@@ -75,7 +75,7 @@ def _palette(samples: Iterable[QImage]) -> av.VideoFrame:
     sheet.pts, sheet.time_base = 0, Fraction(1)
     graph = av.filter.Graph()
     graph.link_nodes(
-        _inlet(graph, (sheet.width, sheet.height), 1), graph.add("palettegen"), graph.add("buffersink")
+        _inlet(graph, (sheet.width, sheet.height), Fraction(1)), graph.add("palettegen"), graph.add("buffersink")
     ).configure()
     graph.push(sheet)
     graph.push(None)
@@ -83,12 +83,12 @@ def _palette(samples: Iterable[QImage]) -> av.VideoFrame:
 
 
 def _indexed(
-    images: Iterable[QImage], fps: int, palette: av.VideoFrame, size: tuple[int, int]
+    images: Iterable[QImage], fps: Fraction, palette: av.VideoFrame, size: tuple[int, int]
 ) -> Iterator[av.VideoFrame]:
     graph = av.filter.Graph()
     pictures = _inlet(graph, size, fps)
     colours, use, sink = (
-        _inlet(graph, (palette.width, palette.height), 1),
+        _inlet(graph, (palette.width, palette.height), Fraction(1)),
         graph.add("paletteuse", "dither=none"),
         graph.add("buffersink"),
     )
@@ -103,11 +103,14 @@ def _indexed(
         yield cast(av.VideoFrame, sink.pull())
 
 
-def write_gif(path: Path, images: Iterable[QImage], size: tuple[int, int], fps: int, samples: Iterable[QImage]) -> None:
+def write_gif(
+    path: Path, images: Iterable[QImage], size: tuple[int, int], fps: Fraction, samples: Iterable[QImage]
+) -> None:
     """One palette, from the samples, serves every frame: the file then stores only what changes."""
     with _open(path) as file:
         video = cast(av.VideoStream, file.add_stream("gif", fps))
-        video.width, video.height, video.pix_fmt = *size, "pal8"
+        context = video.codec_context
+        context.width, context.height, context.pix_fmt = *size, "pal8"
         for frame in _indexed(images, fps, _palette(samples), size):
             file.mux(video.encode(frame))
         file.mux(video.encode(None))
@@ -121,4 +124,5 @@ def write_png(path: Path, image: QImage) -> None:
 def write_sequence(folder: Path, images: Iterable[QImage]) -> None:
     folder.mkdir()
     for number, image in enumerate(images):
-        write_png(folder / SEQUENCE_NAME.format(number), image)
+        write_png(path := folder / _SEQUENCE_NAME.format(number), image)
+        mark(path)

@@ -1,16 +1,19 @@
-"""One video, as the command line or a row of a list describes it."""
+"""`vtlive render`: one video, as the command line or a row of a list describes it, and a list's plan."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from vtlive.batch.inputs import input_guard
+from vtlive.batch.runner import BatchPlan
 from vtlive.errors import VtliveError
 from vtlive.files.source import ReadOptions, open_source
 from vtlive.phones import parse_phone
 from vtlive.view.video.clip import Clip
-from vtlive.view.video.render import STILLS, Progress, VideoOptions, render_video
+from vtlive.view.video.compose import STILLS, FramesDone, VideoOptions, refuse_replacing, render_video
+from vtlive.view.video.mark import is_rendered
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,13 @@ class Job:
     mute: bool = False
     transparent: bool | None = None  # None: only WebM is
     overwrite: bool = False
+    option_files: tuple[Path | None, ...] = ()  # such as the list and the phone map
+
+    @property
+    def files(self) -> list[Path | None]:
+        """All that it reads."""
+        own = [file for each in self.inputs for file in (each.file, each.audio)]
+        return [*own, *self.option_files, self.model_folder, self.reading.transcript]
 
     @property
     def options(self) -> VideoOptions:
@@ -43,12 +53,31 @@ class Job:
         return replace(self.video, look=replace(self.video.look, transparent=transparent))
 
 
-def run(job: Job, progress: Progress | None = None, said: Callable[[str], object] = lambda _: None) -> None:
+def render_job(job: Job, progress: FramesDone | None = None, said: Callable[[str], object] = lambda _: None) -> None:
     """`said` is given the transcription of each text."""
-    job.options.check(job.out, job.overwrite)
+    job.options.check(job.out)
+    refuse_replacing(job.out, job.overwrite, job.files)
     clips, languages = zip(*(_clip(each, job, said) for each in job.inputs), strict=True)
     hold = tuple(_as_shown(phone, clips, languages) for phone in job.video.hold)
     render_video(clips, job.out, replace(job.options, hold=hold), job.overwrite, progress)
+
+
+def plan_videos(jobs: Sequence[Job], out: Path) -> BatchPlan[Job, None]:
+    """Files that exist are kept unless they are to be overwritten, so that a second run resumes."""
+    if out.is_file():
+        raise VtliveError(f"with --list, --out takes a folder, and {out} is a file")
+    kept = {job.out for job in jobs if job.out.exists() and not job.overwrite}
+    ours = sum(map(is_rendered, kept))
+    notes = f", {ours} kept as they were (--overwrite draws them again)" * bool(ours)
+    notes += f", {len(kept) - ours} kept that lack vtlive's mark (move them away to draw them)" * (len(kept) > ours)
+    plan = BatchPlan[Job, None](render_job, lambda done: f"{len(done)} written to {out}{notes}", takes_progress=True)
+    refuse_input = input_guard(file for job in jobs for file in job.files)
+    for job in jobs:
+        if job.out not in kept:
+            with plan.planning():
+                refuse_input(job.out)
+                plan.jobs[job.out.relative_to(out.absolute())] = job
+    return plan
 
 
 def _as_shown(phone: str, clips: tuple[Clip, ...], languages: tuple[str | None, ...]) -> str:

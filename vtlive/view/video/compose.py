@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -13,29 +14,32 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from vtlive.errors import VtliveError
-from vtlive.files.output import atomic_output, refuse_existing
+from vtlive.files.output import atomic_output, holds_only, refuse_existing, refuse_inputs
 from vtlive.view.ink import blank_image
 from vtlive.view.look import Look
 from vtlive.view.scene import Scene
 from vtlive.view.video import encode
 from vtlive.view.video.clip import Clip, Reel
+from vtlive.view.video.mark import is_rendered, mark
 from vtlive.view.video.timeline import Timeline, holds_s, middle_s, sound_track
 
 STILLS = (".png", ".svg")
 SUFFIXES = (".mp4", ".webm", ".gif", *STILLS)
-_LIMITS = {"fps": (1, 120), "speed": (0.1, 4), "hold_s": (0.05, 30)}
+_LIMITS = {"speed": (0.1, 4), "hold_s": (0.05, 30)}
+_FPS = (1, 120)
+_NTSC = [Fraction(1000 * whole, 1001) for whole in (24, 30, 48, 60, 120)]
 _SIDES_PX = (32, 7680)
 _FASTEST_GIF = 50  # browsers slow a faster one down to 10 frames a second
 _TURN_S = 0.3  # between the two clips of a pair
 _PALETTE_SAMPLES = 12
 
-Progress = Callable[[int, int], object]  # frames done, and in all
+FramesDone = Callable[[int, int], object]  # frames done, and in all
 
 
 @dataclass(frozen=True)
 class VideoOptions:
     size: tuple[int, int] = (1280, 720)
-    fps: int = 30
+    fps: float | Fraction | str = 30  # such as 25, 29.97 or "30000/1001"
     speed: float = 1.0
     look: Look = field(default_factory=Look)
     hold: tuple[str, ...] = ()  # IPA phones to pause on
@@ -43,9 +47,21 @@ class VideoOptions:
     together: bool = False  # two clips that both have sound otherwise take turns
     at_s: float | None = None  # of a still; otherwise its first held phone, or its middle
 
-    def check(self, path: Path, overwrite: bool) -> None:
-        """Refuse what cannot be written, before any work is done."""
-        suffix = path.suffix.lower()
+    @property
+    def frame_rate(self) -> Fraction:
+        """The exact `fps`: 29.97 stands for 30000/1001, and 23.976 or 23.98 for 24000/1001."""
+        try:
+            frames, _, seconds = str(self.fps).replace(",", ".").partition("/")
+            fps = float(frames) / float(seconds or 1)
+        except (ValueError, ZeroDivisionError):
+            fps = math.nan
+        if not _FPS[0] <= fps <= _FPS[1]:
+            raise VtliveError(f"the fps must be from {_FPS[0]} to {_FPS[1]}, such as 25 or 29.97, not {self.fps}")
+        return next((rate for rate in _NTSC if abs(rate - fps) < 0.005), Fraction(fps).limit_denominator(1001))
+
+    def check(self, path: Path, overwrite: bool = False) -> None:
+        """Refuse options that do not suit the format. What is at the path is for `refuse_replacing` to judge."""
+        suffix, fps = path.suffix.lower(), self.frame_rate
         if (suffix and suffix not in SUFFIXES) or (suffix == ".png" and re.search(r"%\d*d", path.name)):
             raise VtliveError(f"{path}: give a name that ends in {' '.join(SUFFIXES)}, or a folder for a PNG sequence")
         for name, (low, high) in _LIMITS.items():
@@ -57,16 +73,20 @@ class VideoOptions:
             raise VtliveError("a video's width and height must be even, not {}x{}".format(*self.size))
         if suffix in (".mp4", ".gif") and self.look.transparent:
             raise VtliveError(f"{suffix} has no smooth transparency: use .webm, .png or .svg")
-        if suffix == ".gif" and self.fps > _FASTEST_GIF:
+        if suffix == ".gif" and fps > _FASTEST_GIF:
             raise VtliveError(f"a GIF plays at most {_FASTEST_GIF} frames a second")
         if self.at_s is not None and suffix not in STILLS:
             raise VtliveError("--at picks the instant of a still: give a name that ends in .png or .svg")
-        if not suffix and path.exists():
-            # Replacing a folder deletes it, so it must hold nothing but an earlier sequence.
-            if not path.is_dir() or not all(re.fullmatch(r"frame-\d+\.png", file.name) for file in path.iterdir()):
-                raise VtliveError(f"{path} exists and is no PNG sequence: name a new folder, or a file such as out.mp4")
-            overwrite = overwrite or not any(path.iterdir())
-        refuse_existing(path, overwrite)
+
+
+def refuse_replacing(path: Path, overwrite: bool, inputs: Iterable[Path | None]) -> None:
+    """Before any work is done: refuse an input, a user's own file, and without `overwrite` our own."""
+    refuse_inputs(path, inputs)
+    if not path.suffix and path.exists() and not (path.name and is_rendered(path)):
+        raise VtliveError(
+            f"{path} exists and is no PNG sequence of vtlive's: name a new folder, or a file such as out.mp4"
+        )
+    refuse_existing(path, overwrite or holds_only(path, ""), is_rendered)
 
 
 class _Stage:
@@ -120,20 +140,23 @@ def render_video(
     path: Path | str,
     options: VideoOptions | None = None,
     overwrite: bool = False,
-    progress: Progress | None = None,
+    progress: FramesDone | None = None,
 ) -> None:
     """Write one clip, or two side by side. A path without a suffix becomes a folder of PNG files."""
     path, options = Path(path), options or VideoOptions()
-    options.check(path, overwrite)
+    options.check(path)
+    refuse_replacing(path, overwrite, [file for clip in clips for file in clip.files])
     if len(clips) not in (1, 2):
         raise VtliveError(f"a video shows one input, or two side by side, not {len(clips)}")
     holds = holds_s(clips, options.hold)
     try:
-        with atomic_output(path, overwrite or (not path.suffix and path.is_dir())) as partial:
+        with atomic_output(path, overwrite or holds_only(path, ""), is_rendered) as partial:
             if path.suffix.lower() in STILLS:
                 _write_still(clips, partial, options, holds)
             else:
                 _write_moving(clips, partial, options, holds, progress)
+            if path.suffix:
+                mark(partial)
     except av.FFmpegError as error:
         raise VtliveError(f"cannot write {path}: {error.strerror}") from error
 
@@ -153,13 +176,14 @@ def _write_still(clips: Sequence[Clip], path: Path, options: VideoOptions, holds
 
 
 def _write_moving(
-    clips: Sequence[Clip], path: Path, options: VideoOptions, holds: list[list[float]], progress: Progress | None
+    clips: Sequence[Clip], path: Path, options: VideoOptions, holds: list[list[float]], progress: FramesDone | None
 ) -> None:
     timelines = [Timeline(clip, options.speed, held, options.hold_s) for clip, held in zip(clips, holds, strict=True)]
     if len(clips) == 2 and all(clip.sound for clip in clips) and not options.together:
         timelines[1] = replace(timelines[1], start_s=timelines[0].end_s + _TURN_S)
-    count = math.ceil(max(timeline.end_s for timeline in timelines) * options.fps - 1e-6)
-    video_s = np.arange(count) / options.fps
+    fps = options.frame_rate
+    count = math.ceil(max(timeline.end_s for timeline in timelines) * fps - 1e-6)
+    video_s = np.arange(count) / float(fps)
     instants_s = np.stack([timeline.instants_s(video_s) for timeline in timelines], axis=1)
 
     def images(step: int = 1) -> Iterator[QImage]:
@@ -172,7 +196,7 @@ def _write_moving(
     if not path.suffix:
         encode.write_sequence(path, images())
     elif path.suffix.lower() == ".gif":
-        encode.write_gif(path, images(), options.size, options.fps, images(max(2, count // _PALETTE_SAMPLES)))
+        encode.write_gif(path, images(), options.size, fps, images(max(2, count // _PALETTE_SAMPLES)))
     else:
-        sound = sound_track(timelines, count / options.fps)
-        encode.write_movie(path, images(), options.size, options.fps, sound, options.look.transparent)
+        sound = sound_track(timelines, count / float(fps))
+        encode.write_movie(path, images(), options.size, fps, sound, options.look.transparent)

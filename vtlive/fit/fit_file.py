@@ -1,9 +1,8 @@
 """One recording, from its file to its folder of results."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,24 +10,19 @@ import torch
 from vtlive.audio.file import open_audio
 from vtlive.audio.mfcc import SAMPLE_RATE
 from vtlive.audio.resample import resample
+from vtlive.batch.progress import Progress
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.annotation import Annotation
 from vtlive.files.naming import naming
 from vtlive.fit import descent, paper
+from vtlive.fit.fit_jobs import FitJob, FitSettings
 from vtlive.fit.original import Original, listen
-from vtlive.fit.plan import Job, Settings
 from vtlive.fit.result import write_result
 from vtlive.fit.start import Start, find_start
 from vtlive.fit.synthesis import Attempt
 
 LONGEST_S = 60
 PAPER_S = 45.0  # of CPU time, unless told otherwise: its search takes far longer to converge
-
-
-class Outcome(NamedTuple):
-    segments: int
-    error_db: float
-    warp: float
 
 
 def _read(path: Path) -> np.ndarray:
@@ -40,14 +34,14 @@ def _read(path: Path) -> np.ndarray:
     return resample(np.concatenate(blocks), sound.sample_rate, SAMPLE_RATE)
 
 
-def attempts(original: Original, start: Start, settings: Settings) -> Iterator[Attempt]:
+def attempts(original: Original, start: Start, settings: FitSettings) -> Iterator[Attempt]:
     if settings.method == "paper":
         return paper.search(original, start.labels, start.ends_s, start.labelled, settings.seed, settings.embodiment)
     return descent.search(original, start, settings.embodiment, settings.closeness)
 
 
-def fit_file(job: Job, progress: Callable[[float, float], None] | None = None) -> Outcome:
-    """`progress` is told the share done and the least error in dB. An interrupted search still writes its best."""
+def fit_file(job: FitJob, progress: Progress | None = None) -> str:
+    """Return a line about the result. An interrupted search still writes its best."""
     torch.set_num_threads(1)  # the arrays are too small to share out
     settings = job.settings
     with naming(job.segments or job.source):
@@ -65,7 +59,8 @@ def fit_file(job: Job, progress: Callable[[float, float], None] | None = None) -
             curve.append((spent_s := time.thread_time() - began_s, tried.error))
             best = tried if best is None or tried.error < best.error else best
             if progress:
-                progress(max(spent_s / limit_s, len(curve) / most), original.in_db(best.error))
+                share = min(1, max(spent_s / limit_s, len(curve) / most))
+                progress(100 * share, 100, f"error {original.in_db(best.error):.1f} dB")
             if spent_s >= limit_s:
                 break
         finished = True
@@ -75,4 +70,5 @@ def fit_file(job: Job, progress: Callable[[float, float], None] | None = None) -
             about |= {"closeness": settings.closeness, "interrupted": not finished}
             write_result(job.folder, job.source, original, start, best, curve, about, settings.overwrite)
     assert best is not None
-    return Outcome(len(start.labels), original.in_db(best.error), best.targets.warp)
+    error_db = original.in_db(best.error)
+    return f"{job.folder}: {len(start.labels)} targets, error {error_db:.1f} dB, warp {best.targets.warp:.2f}"
