@@ -16,6 +16,28 @@ def textgrid(tiers, short=False):
     return f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n{body}'
 
 
+def eaf(tiers, times=(100, 220, 400)):
+    slots = "".join(
+        f'<TIME_SLOT TIME_SLOT_ID="t{at}"' + ("/>" if time is None else f' TIME_VALUE="{time}"/>\n')
+        for at, time in enumerate(times)
+    )
+    head = '<?xml version="1.0" encoding="UTF-8"?>\n<ANNOTATION_DOCUMENT><HEADER TIME_UNITS="milliseconds"/>\n'
+    return f"{head}<TIME_ORDER>{slots}</TIME_ORDER>\n{tiers}</ANNOTATION_DOCUMENT>\n"
+
+
+def eaf_tier(name, *annotations, parent=None):
+    """Each annotation is a label with its two slots, or with its parent and the annotation before it."""
+    text = f'<TIER TIER_ID="{name}"' + (f' PARENT_REF="{parent}">' if parent else ">")
+    for label, one, other in annotations:
+        if isinstance(one, int):
+            tag, links = "ALIGNABLE_ANNOTATION", f'TIME_SLOT_REF1="t{one}" TIME_SLOT_REF2="t{other}"'
+        else:
+            tag, links = "REF_ANNOTATION", f'ANNOTATION_REF="{one}"' + f' PREVIOUS_ANNOTATION="{other}"' * bool(other)
+        value = f"<ANNOTATION_VALUE>{label}</ANNOTATION_VALUE>"
+        text += f'<ANNOTATION><{tag} ANNOTATION_ID="{label}" {links}>{value}</{tag}></ANNOTATION>\n'
+    return f"{text}</TIER>\n"
+
+
 PHONES = [(0, 0.1, ""), (0.1, 0.22, "ʃ"), (0.22, 0.4, "i")]
 WORDS = [(0, 0.1, ""), (0.1, 0.4, 'she ""said""\nsoftly')]
 
@@ -47,4 +69,18 @@ SAMPLES = {
     "mfa.json": '{"tiers": {"words": {"entries": [[0.1, 0.4, "she"]]}, '
     '"phones": {"entries": [[0.1, 0.22, "ʃ"], [0.22, 0.4, "i"]]}}}',
     "lines.jsonl": '{"phone": "ʃ", "startMs": 100, "endMs": 220}\n{"phone": "i", "startMs": 220, "endMs": 400}\n',
+    "elan.eaf": eaf(eaf_tier("words", ("she", 0, 2)) + eaf_tier("A", ("ʃ", 0, 1), ("i", 1, 2), parent="words")),
+    "elan.txt": "words\tAnn\t00:00:00.100\t100\t00:00:00.400\t400\t00:00:00.300\t300\tshe\n"
+    "phones\t\t00:00:00.100\t100\t00:00:00.220\t220\t00:00:00.120\t120\tʃ\n"
+    "phones\t\t00:00:00.220\t220\t00:00:00.400\t400\t00:00:00.180\t180\ti\n",
+    "maus.par": "LHD: Partitur 1.3\nSAM: 16000\nLBD:\nORT: 0 she\nKAN: 0 Si\n"
+    "MAU:\t0\t1599\t-1\t<p:>\nMAU:\t1600\t1919\t0\tS\nMAU:\t3520\t2879\t0\ti\n",
+    "buckeye.phones": "signal s01.sd\nseparator ;\nnfields 1\n#\n 0.1 122 {B_TRANS}\n 0.22 122 sh; *\n 0.4 122 iy+1\n",
+    "gentle.json": '{"transcript": "oh she", "words": [{"case": "not-found-in-audio", "word": "oh", "startOffset": 0}, '
+    '{"word": "she", "start": 0.1, "end": 0.4, "phones": '
+    '[{"duration": 0.12, "phone": "sh_B"}, {"duration": 0.18, "phone": "iy_E"}]}]}',
+    "azure.json": '{"Offset": 1000000, "NBest": [{"Words": [{"Word": "she", "Offset": 1000000, "Duration": 3000000, '
+    '"Phonemes": [{"Phoneme": "sh", "Offset": 1000000, "Duration": 1200000, "NBestPhonemes": [{"Phoneme": "s"}]}, '
+    '{"Phoneme": "iy", "Offset": 2200000, "Duration": 1800000}]}]}, '
+    '{"Words": [{"Word": "see", "Phonemes": [{"Phoneme": "s", "Offset": 1000000, "Duration": 1200000}]}]}]}',
 }

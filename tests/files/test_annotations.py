@@ -13,15 +13,6 @@ from vtlive.files.annotations.annotation import Annotation, ReadOptions
 from vtlive.files.annotations.phone_map import read_phone_map
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, text, encoding="utf-8", **options):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return [(each.phone.symbol, round(each.duration_ms, 3)) for each in read_phones(tmp_path / name, **options)]
-
-    return read
-
-
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_format_in_every_encoding(read, name):
     text = SAMPLES[name]
@@ -29,6 +20,7 @@ def test_every_format_in_every_encoding(read, name):
     assert read(name, text.replace("\n", "\r\n"), "utf-8-sig") == SHE
     assert read(name, "\ufeff" + text.replace("\n", "\r"), "utf-16-be") == SHE
     assert read(name, text.rstrip(), "utf-16") == SHE
+    assert read(name, text + "\0") == SHE
 
 
 def test_latin_1_words_beside_the_phones(read):
@@ -165,10 +157,17 @@ def test_phone_maps(tmp_path, text):
     assert read_phone_map(tmp_path / "map.txt") == {"sh": "ɕ", "#": "sil"}
 
 
-def test_a_phone_map_that_lost_its_ipa_in_saving_is_refused(tmp_path):
-    (tmp_path / "map.csv").write_text("y,j\nsh,ɕ\n", "cp1252", "replace")
+@pytest.mark.parametrize("name", ["map.csv", "map.txt"])
+@pytest.mark.parametrize("damaged", ["?", "t?", "\ufffd", "É•"])
+def test_a_phone_map_that_lost_its_ipa_in_saving_is_refused(tmp_path, name, damaged):
+    (tmp_path / name).write_text(f"y,j\nsh,{damaged}\n", "utf-8")
     with pytest.raises(VtliveError, match=r"line 2: .*CSV UTF-8"):
-        read_phone_map(tmp_path / "map.csv")
+        read_phone_map(tmp_path / name)
+
+
+def test_a_phone_map_in_sampa_may_have_a_glottal_stop(tmp_path):
+    (tmp_path / "map.txt").write_text("sch S\nQ ?\n")
+    assert read_phone_map(tmp_path / "map.txt") == {"sch": "S", "Q": "?"}
 
 
 @pytest.mark.parametrize(("text", "message"), [("sh shh\n", "line 1"), ("a i\na u\n", "already"), ("", "no line")])
@@ -204,5 +203,7 @@ def test_files_from_real_tools(data):
             read[path.stem] = read_phones(path)
     assert len(read) == 12
     assert read["H"] == read["H_UTF16"] == read["H_short"]
+    japanese = read_phones(data / "annotations/nnmnkwii/BASIC5000_0001.lab", language="ja")
+    assert "".join(each.phone.symbol for each in japanese).startswith("mizuomaɾeːɕiakaɾa")
     assert "".join(each.phone.symbol for each in read["p225_001"]) == "plizkɔlstɛlə"
     assert sum(each.duration_ms for each in read["pop001"]) == pytest.approx(2510)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from vtlive.errors import VtliveError
@@ -38,6 +40,45 @@ def test_a_list_that_cannot_be_used_says_why(tmp_path, name, content, message):
     (path := tmp_path / name).write_bytes(content)
     with pytest.raises(VtliveError, match=f"{name}.*{message}"):
         read_word_list(path)
+
+
+def test_every_bad_row_is_named(tmp_path):
+    rows = ["Week 2", "word,ipa,sound", "ring,,r", "shop,??p,", "", "lemon,,r", "fish,fɪʃ,?", "sheep,Êƒip,", "cat,k4t,"]
+    (path := tmp_path / "words.csv").write_text("\n".join(rows + ["dog,,s"] * 7), "utf-8")
+    with pytest.raises(VtliveError) as error:
+        read_word_list(path)
+    assert re.findall(r"row (\d+)", str(error.value)) == ["4", *map(str, range(6, 15))]
+    assert re.search(r"row 4: .*UTF-8.*\nrow 6: 'lemon' has no 'r'(.*\n)+and rows 15, 16$", str(error.value))
+
+
+def test_a_list_is_checked_in_its_language(tmp_path):
+    (path := tmp_path / "words.csv").write_text("mot,sound\nchat,ʃ\n", "utf-8")
+    assert read_word_list(path, "fr") == [Entry("chat", "", "ʃ")]
+    with pytest.raises(VtliveError, match="row 2"):
+        read_word_list(path, "en")
+
+
+@pytest.mark.parametrize(
+    ("word", "written", "language", "sound"),
+    [
+        ("mother", "th", "en", "ð"),
+        ("enjoy", "j", "en", "dʒ"),
+        ("beyond", "y", "en", "j"),
+        ("fast", "st", "en", "s"),
+        ("star", "ar", "en", "ɹ"),
+        ("dog", "g", "en", "ɡ"),
+        ("ball", "l", "en-gb", "ɫ"),
+        ("Paris", "r", "fr", "ʁ"),
+        ("ich", "ch", "de", "ç"),
+    ],
+)
+def test_a_sound_may_be_spelled(word, written, language, sound):
+    assert target_of(Entry(word, sound=written), language).sound == sound
+
+
+def test_no_other_sound_is_practised_in_place_of_the_one_asked_for():
+    with pytest.raises(VtliveError, match="'knee' has no 'k'"):
+        target_of(Entry("knee", sound="k"), liked="n")
 
 
 def test_every_built_in_word_has_its_sound():

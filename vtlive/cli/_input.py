@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 Tier = Annotated[str | None, Option(metavar="NAME", help="The tier that holds the phones, if several could.")]
 Alphabet = Annotated[str | None, Option(metavar="NAME", help="ipa, arpabet or xsampa, if the labels leave it open.")]
 TimeUnit = Annotated[
-    str | None, Option(metavar="UNIT", help="s, ms, 10ms, 100ns or a rate such as 16000hz, if the file does not say.")
+    str | None,
+    Option(metavar="UNIT", help="s, ms, 10ms, us, 100ns or a rate such as 16000hz, if the file does not say."),
 ]
 PhoneMap = Annotated[Path | None, Option(metavar="FILE", help="Your own symbols: a symbol and its phone on each line.")]
 Transcript = Annotated[

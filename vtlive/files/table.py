@@ -1,16 +1,20 @@
-"""Tables as spreadsheets save them: any of the usual separators, with padding and empty rows."""
+"""Tables as spreadsheets save them: any of the usual separators, padding, empty rows, and a title above the header."""
 
 import csv
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 
 from vtlive.errors import VtliveError
 from vtlive.files.text import read_lines
 
 _SAMPLE_LINES = 50
+_TITLE_ROWS = 30
+
+Row = tuple[int, list[str]]  # its line's number, and its cells
 
 
 def separator_of(path: Path) -> str | None:
@@ -24,8 +28,8 @@ def separator_of(path: Path) -> str | None:
     return mark if count else None
 
 
-def read_rows(path: Path, separator: str | None = None) -> Iterator[tuple[int, list[str]]]:
-    """Each row that holds anything, as its line number and its cells, stripped. A header is a row like any other."""
+def read_rows(path: Path, separator: str | None = None) -> Iterator[Row]:
+    """Each row that holds anything, with its cells stripped. A header is a row like any other."""
     reader = csv.reader(read_lines(path), delimiter=separator or separator_of(path) or ",", skipinitialspace=True)
     try:
         for row in reader:
@@ -34,3 +38,45 @@ def read_rows(path: Path, separator: str | None = None) -> Iterator[tuple[int, l
                 yield reader.line_num, cells
     except csv.Error as error:
         raise VtliveError(f"line {reader.line_num}: {error}") from None
+
+
+def words_of(heading: str) -> list[str]:
+    """The same for `Start (ms)`, `start_ms` and `startMs`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|M?S$)", " ", unicodedata.normalize("NFKC", heading[:80]))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+class Header:
+    """A row taken as the names of columns.
+
+    `headings` gives each field the patterns of its names, best first and parted by commas. They are matched with a
+    cell's words, less the `ignored` ones, with or without what it has in brackets.
+    """
+
+    def __init__(self, cells: list[str], headings: Mapping[str, str], ignored: Iterable[str] = ()) -> None:
+        self.cells, skipped = cells, set(ignored)
+        names = [
+            (at, " ".join(word for word in words_of(text) if word not in skipped))
+            for at, cell in enumerate(cells)
+            for text in {cell, cell.partition("(")[0]}
+        ]
+        self.at: dict[str, int] = {}  # the column of each field that it has
+        for field, patterns in headings.items():
+            found = (at for pattern in patterns.split(", ") for at, name in names if re.fullmatch(pattern, name))
+            if (at := next((at for at in found if at not in self.at.values()), None)) is not None:
+                self.at[field] = at
+
+    def fields(self, cells: list[str]) -> dict[str, str]:
+        return {field: cells[at] if at < len(cells) else "" for field, at in self.at.items()}
+
+
+def find_header(
+    rows: Iterable[Row], headings: Mapping[str, str], fits: Callable[[Header], object], ignored: Iterable[str] = ()
+) -> tuple[Header | None, Iterator[Row]]:
+    """The first row that `fits`, and the rows below it but for its repeats; or no header, and every row."""
+    rows = iter(rows)
+    top = list(islice(rows, _TITLE_ROWS))
+    for below, (_, cells) in enumerate(top, 1):
+        if fits(header := Header(cells, headings, ignored)):
+            return header, (row for row in chain(top[below:], rows) if row[1] != cells)
+    return None, chain(top, rows)

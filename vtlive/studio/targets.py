@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +16,24 @@ from vtlive.errors import VtliveError
 from vtlive.phones import INVENTORIES, Phone, Segment, TimedPhone, parse_phone, parse_phones
 from vtlive.phones.chart import ORGAN
 from vtlive.phones.speak import Speech, speak, speak_ipa
-from vtlive.studio.word_lists import MAX_WORD_LENGTH, Entry
 
-MAX_PHONES = 40
+MAX_PHONES, MAX_WORD_LENGTH = 40, 80
 _CAREFUL_RATE = 0.8
 _REGION_POINTS = 5  # on each side of the narrowest place
-_SPELLED_AS = {"sh": "ʃ", "ch": "tʃ", "zh": "ʒ", "th": "θ", "ng": "ŋ", "er": "ɝ", "ee": "i", "oo": "u", "g": "ɡ"}
+# What letters may stand for. A single one is first looked for as IPA.
+_SPELLED_AS = {
+    **{"sh": "ʃ", "sch": "ʃ", "ch": "tʃ ʃ ç x", "zh": "ʒ", "th": "θ ð", "ng": "ŋ", "ph": "f", "wh": "w", "c": "k"},
+    **{"j": "dʒ ʒ", "y": "j", "ee": "i", "oo": "u ʊ", "l": "ɫ", "rr": "r", "ñ": "ɲ", "gn": "ɲ"},
+    **dict.fromkeys(("er", "ir", "ur", "ɚ"), "ɝ"),
+    **{"ar": "ɑɹ", "or": "ɔɹ oɹ", "air": "ɛɹ", "ear": "ɪɹ iɹ"},
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    word: str
+    ipa: str = ""  # in place of the word's usual transcription
+    sound: str = ""  # the one to practise
 
 
 class Models(NamedTuple):
@@ -87,19 +100,36 @@ class Target:
 def target_of(
     entry: Entry, language: str | None = "en", liked: str = "", suits: Callable[[Target], bool] = lambda _: True
 ) -> Target:
-    """The focus goes to the entry's sound, else to `liked`, else to the first that `suits`, else to the first."""
+    """The focus goes to the entry's sound; if it has none, to `liked`, the first that `suits`, or the first."""
     if max(len(entry.word), len(entry.ipa) // 2) > MAX_WORD_LENGTH:
         raise VtliveError(f"a target is a word or a short phrase, of at most {MAX_WORD_LENGTH} characters")
     target = Target(entry.word, entry.ipa or speak(entry.word, language).transcription, 0, language)
-    sounds = [bare(phone) for phone in target.phones]
-    for wanted in (entry.sound.lower(), liked):
-        wanted = _SPELLED_AS.get(wanted, wanted)
-        places = [at for at, sound in enumerate(sounds) if sound == wanted]
-        if wanted in ("r", "ɹ", "ɝ"):
-            places += [at for at, phone in enumerate(target.phones) if any(map(is_r, phone.segments))]
-        if places:
-            return replace(target, focus=places[0])
-    return next(filter(suits, (replace(target, focus=at) for at in range(len(sounds)))), target)
+    focus = _place_of((entry.sound or liked).lower(), target)
+    if focus is not None:
+        return replace(target, focus=focus)
+    if entry.sound:
+        sounds = " ".join(map(bare, target.phones))
+        raise VtliveError(f"{entry.word!r} has no {entry.sound[:20]!r}: its sounds are {sounds}")
+    return next(filter(suits, (replace(target, focus=at) for at in range(len(target.phones)))), target)
+
+
+def _place_of(wanted: str, target: Target) -> int | None:
+    """Where the word first has a sound, or a cluster of them. In a vowel with its r, it is the r that matters."""
+    sounds = [re.sub("[\u0329\u032f]", "", bare(phone)) for phone in target.phones]
+    with_r = [at for at, phone in enumerate(target.phones) if any(map(is_r, phone.segments))]
+    spellings = _SPELLED_AS.get(wanted, "").split()
+    for spelling in [wanted, *spellings] if len(wanted) == 1 else spellings or filter(None, [wanted[:20]]):
+        try:
+            phones = parse_phones(spelling, "ipa", target.language)
+        except VtliveError:
+            continue
+        run = "".join(re.sub("[\u0329\u032f]", "", bare(phone)) for phone in phones)
+        for first, last in combinations_with_replacement(range(len(sounds)), 2):
+            if "".join(sounds[first : last + 1]) == run:
+                return last if last in with_r and target.phones[first].segments[0].manner == "vowel" else first
+        if run in ("r", "ɹ", "ɝ") and with_r:
+            return with_r[0]
+    return None
 
 
 def chart_entry(symbol: str, language: str | None) -> tuple[Entry, str | None]:

@@ -1,23 +1,19 @@
 """Words to practise: the built-in lists, and a therapist's own."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from vtlive.errors import VtliveError
 from vtlive.files.naming import naming
-from vtlive.files.table import read_rows
+from vtlive.files.table import Header, find_header, read_rows
+from vtlive.files.text import LOST_LETTERS, lost_letters
+from vtlive.studio.targets import MAX_WORD_LENGTH, Entry, target_of
 
-MAX_WORDS, MAX_WORD_LENGTH = 5000, 80
+__all__ = ["LISTS", "MAX_WORD_LENGTH", "Entry", "read_word_list"]
+
+MAX_WORDS = 5000
 _MAX_BYTES = 2**21
-_TITLE_ROWS = 10
-
-
-@dataclass(frozen=True)
-class Entry:
-    word: str
-    ipa: str = ""  # in place of the word's usual transcription
-    sound: str = ""  # the one to practise
+_EXPLAINED_ROWS = 10  # further bad ones are only numbered
 
 
 def _words(sound: str, words: str) -> list[Entry]:
@@ -54,26 +50,10 @@ LISTS: dict[str, list[Entry]] = {
 }
 
 _HEADINGS = {
-    "word": r"(target |practice )?(word|phrase|text|item)s?|stimul(us|i)|mots?|wort|wörter|palabras?",
-    "ipa": r"ipa|api|(ipa |phonetic )?transcription|pronunciation|phonetics?",
-    "sound": r"(target )?(sound|phone|phoneme)s?|focus",
+    "word": "(target |practice )?(word|phrase|text|item)s?|stimul(us|i)|mots?|wort|wörter|palabras?, target",
+    "ipa": "ipa|api|(ipa |phonetic )?transcription|pronunciation|phonetics?",
+    "sound": "(target )?(sound|phone|phoneme)s?|focus, target",
 }
-
-
-def _columns(cells: list[str]) -> dict[str, int]:
-    """Where each field is, if this row is a heading."""
-    names = [re.sub(r"[\W_]+", " ", re.sub(r"\(.*\)", "", cell)).strip().casefold() for cell in cells]
-    found = {
-        field: place
-        for field, heading in _HEADINGS.items()
-        for place, name in reversed(list(enumerate(names)))
-        if re.fullmatch(heading, name)
-    }
-    if "target" in names:  # the word, unless another column is
-        found.setdefault("sound" if "word" in found else "word", names.index("target"))
-    if found.keys() == {"ipa", "sound"}:
-        raise VtliveError("its heading has no column called 'word'")
-    return found if "word" in found else {}
 
 
 def _is_ipa(cell: str) -> bool:
@@ -86,31 +66,61 @@ def _unheaded(cells: list[str]) -> list[Entry]:
     for cell in cells:
         if _is_ipa(cell) and entries and not entries[-1].ipa:
             entries[-1] = Entry(entries[-1].word, cell.strip("/[]"))
-        elif any(map(str.isalpha, cell)):
+        elif any(map(str.isalpha, cell)) or lost_letters(cell):
             word = re.sub(r"^(\d+[.)]|[-•*])\s+", "", cell)
             entries.append(Entry(word, word.strip("/[]") if _is_ipa(word) else ""))
     return entries
 
 
-def read_word_list(path: Path) -> list[Entry]:
+def _read(path: Path) -> list[tuple[int, Entry]]:
+    """Each entry, with its row's number."""
+    rows = [row for row in read_rows(path) if not row[1][0].startswith("#") or Header(row[1], _HEADINGS).at]
+
+    def is_header(header: Header) -> bool:
+        """Further down a plain list, "word" is a word."""
+        return len(header.at) > 1 or ("word" in header.at and sum(map(bool, header.cells)) > 1)
+
+    header, body = find_header(rows, _HEADINGS, is_header)
+    if header is None:
+        header, body = find_header(rows, _HEADINGS, lambda header: header.cells is rows[0][1] and "word" in header.at)
+    if header is None:
+        return [(number, entry) for number, cells in body for entry in _unheaded(cells)]
+    if "word" not in header.at:
+        raise VtliveError("its heading has no column called 'word'")
+    found = (
+        (number, {name: cell.strip("/[]") for name, cell in header.fields(cells).items()}) for number, cells in body
+    )
+    return [(number, Entry(**fields)) for number, fields in found if re.search(r"[^\W_]|[?\ufffd]", fields["word"])]
+
+
+def _fault(entry: Entry, language: str | None) -> str | None:
+    for text in (entry.word, entry.ipa, entry.sound):
+        if lost_letters(text) or ("?" in text and text is not entry.word):
+            return f"{text[:40]!r} {LOST_LETTERS}"
+    try:
+        if entry.ipa or entry.sound:
+            target_of(entry, language)
+    except VtliveError as error:
+        return str(error)
+    return None
+
+
+def read_word_list(path: Path, language: str | None = "en") -> list[Entry]:
     """Words in lines or cells; or a table with a `word` column, and perhaps `ipa` and `sound`."""
     with naming(path):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".rtf", ".pdf"):
             raise VtliveError("save it as CSV or plain text first")
         if path.stat().st_size > _MAX_BYTES:
             raise VtliveError(f"it is larger than a word list's limit of {_MAX_BYTES >> 20} MB")
-        rows = [cells for _, cells in read_rows(path) if not cells[0].startswith("#") or _columns(cells)]
-        headings = [at for at, cells in enumerate(rows[:_TITLE_ROWS]) if _columns(cells)]
-        # Further down a plain list, "word" is a word.
-        heading = next((at for at in headings if sum(map(bool, rows[at])) > 1), 0 if 0 in headings else None)
-        if heading is None:
-            entries = [entry for cells in rows for entry in _unheaded(cells)]
-        else:
-            columns, body = _columns(rows[heading]), [cells for cells in rows[heading + 1 :] if cells != rows[heading]]
-            found = [{name: "".join(cells[at : at + 1]).strip("/[]") for name, at in columns.items()} for cells in body]
-            entries = [Entry(**cells) for cells in found if any(map(str.isalnum, cells["word"]))]
+        rows = _read(path)
+        entries = [entry for _, entry in rows]
         if not 0 < len(entries) <= MAX_WORDS:
             raise VtliveError(f"it has {len(entries):,} words, and a list takes from 1 to {MAX_WORDS:,}")
         if long := next((entry.word for entry in entries if len(entry.word) > MAX_WORD_LENGTH), None):
             raise VtliveError(f"'{long[:20]}...' is longer than the limit of {MAX_WORD_LENGTH} characters")
+        faults = {entry: _fault(entry, language) for entry in set(entries)}
+        if bad := [(number, fault) for number, entry in rows if (fault := faults[entry])]:
+            lines = [f"row {number}: {fault}" for number, fault in bad[:_EXPLAINED_ROWS]]
+            others = ", ".join(str(number) for number, _ in bad[_EXPLAINED_ROWS:])
+            raise VtliveError("\n".join([*lines, f"and rows {others}"] if others else lines))
         return entries

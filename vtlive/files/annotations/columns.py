@@ -1,70 +1,60 @@
-"""Phones in named columns, from CSV or JSON: a label, and a duration or a start and an end."""
+"""What CSV and JSON share: phones in named columns, with a label, and a duration or a start and an end."""
 
-import json
 import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from pathlib import Path
+from contextlib import suppress
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from vtlive.errors import VtliveError
-from vtlive.files.annotations.entry import Declared, Entry
-from vtlive.files.table import read_rows
-from vtlive.files.text import read_text
+from vtlive.files.annotations.entry import CLOCK, Declared, Entry, time_value
+from vtlive.files.table import Header, Row, words_of
 
-# The names that each column goes by, best first.
-_NAMES = {
-    "label": "phone phoneme phones phonemes ipa arpabet sampa xsampa symbol label segment mark text annotation value",
-    "start": "start begin onset xmin tmin from",
-    "end": "end stop xmax tmax to offset",
-    "duration": "duration dur length",
-    "pitch": "pitch f0",
-}
-_TIER_NAMES = ("file", "filename", "recording", "utterance", "speaker", "tier", "type")
+SAMPLE_ROWS = 1000
 _TIMES = ("start", "end", "duration")
-_UNITS_S = {
-    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
-    **dict.fromkeys(("ms", "msec", "millis", "millisecond", "milliseconds"), 0.001),
+_TIERS = ("file", "filename", "recording", "utterance", "speaker", "tier", "type")
+_NAMES = {
+    "label": "phone phoneme ipa arpabet sampa x.?sampa symbol label segment mark text annotation value token",
+    "start": "start begin onset xmin tmin from",
+    "end": "end stop xmax tmax to",
+    "offset": "offset audio.offset",  # a start or an end
+    "duration": "duration dur length (num|n).(sample|frame)",
+    "pitch": "pitch f0",
+    "word": "word",
 }
-_FILLER = {"time", "in", "hz", "name", "of", "the"}
-_CELL = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)([a-z]*)")
+_UNITS_S = {
+    **dict.fromkeys(("s", "ss", "sec", "secs", "second", "seconds"), 1.0),  # ELAN's ss.msec is in seconds
+    **dict.fromkeys(("ms", "msec", "millis", "millisecond", "milliseconds"), 1e-3),
+    **dict.fromkeys(("us", "μs", "microseconds"), 1e-6),
+    **dict.fromkeys(("ticks", "100ns"), 1e-7),
+}
+_STEPS = "(frame|sample)s?"
+HEADINGS = {
+    field: ", ".join(f"((phone|phoneme|segment) )?{name}s?( {_STEPS})?" for name in names.split())
+    for field, names in _NAMES.items()
+} | {name: name for name in _TIERS}
+IGNORED = {"time", "times", "in", "hz", "name", "of", "the", "hh", "mm", *_UNITS_S}
+_ALPHABETS = {"ipa": "ipa", "arpabet": "arpabet", "sampa": "xsampa", "xsampa": "xsampa"}
+_CELL = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)([a-zμ]*)")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_SAMPLE_ROWS = 1000
 _WANTED = "a column named phone, and either duration (or duration_ms) or start and end"
 
-Row = tuple[int, list[str]]
+_Times = dict[str, float]
 
 
-def _words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|S$)", " ", unicodedata.normalize("NFKC", name[:80]))
-    return [word for word in re.findall(r"[a-z0-9]+", spaced.lower()) if word not in _FILLER]
+def is_complete(header: Header) -> bool:
+    return "label" in header.at and bool({"end", "offset", "duration"} & header.at.keys())
 
 
-class _Columns:
-    """Where a header puts each thing, and the units that it gives."""
-
-    def __init__(self, header: list[str]) -> None:
-        self.width = len(header)
-        words = [_words(name) for name in header]
-        names = [" ".join(word for word in each if word not in _UNITS_S) for each in words]
-        names = [re.sub(r"^(?:phone|phoneme|segment) (?=\w)", "", name) for name in names]
-        self.at = {
-            role: names.index(found[0])
-            for role, options in _NAMES.items()
-            if (found := [name for name in options.split() if name in names])
-        }
-        self.tiers = [names.index(name) for name in _TIER_NAMES if name in names]
-        self.named_tiers = "tier" in names or "type" in names
-        self.times = [role for role in _TIMES if role in self.at]
-        self.units = {role: _UNITS_S[word] for role in self.times for word in words[self.at[role]] if word in _UNITS_S}
-        self.complete = "label" in self.at and bool({"end", "duration"} & set(self.at))
-        self.of_words = "word" in names or "words" in names
+def no_columns(headers: Iterable[Header | None]) -> VtliveError:
+    of_words = any(each and "word" in each.at and "label" not in each.at for each in headers)
+    return VtliveError(f"it holds words, not phones: it needs {_WANTED}" if of_words else f"it needs {_WANTED}")
 
 
 def _plain(cell: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", cell[:60]).replace("−", "-").lower().split()).strip("()[]")
+    return "".join(unicodedata.normalize("NFKC", cell[:60]).replace("−", "-").lower().split()).strip("()[]'")
 
 
 def _decimal_marks(cells: list[str]) -> set[str]:
@@ -75,7 +65,7 @@ def _decimal_marks(cells: list[str]) -> set[str]:
 
 
 def _number(cell: str, decimal_marks: set[str], place: str) -> tuple[float, float | None]:
-    """A cell's value, and the unit written after it."""
+    """A cell's value, and the unit that it is written with."""
     match = _CELL.fullmatch(_plain(cell))
     if match and _MAYBE_THOUSANDS.fullmatch(match[1]) and match[1][-4] not in decimal_marks:
         raise VtliveError(f"{place}: {cell!r} could be a decimal or thousands; write it without a thousands mark")
@@ -84,102 +74,132 @@ def _number(cell: str, decimal_marks: set[str], place: str) -> tuple[float, floa
             return value, _UNITS_S.get(match[2])
     except ValueError:
         pass
+    if CLOCK.fullmatch(cell):
+        return time_value(cell, 0), 1.0
     raise VtliveError(f"{place}: {cell[:40]!r} is not a time" if cell else f"{place}: a time is missing")
 
 
-def _entries(columns: _Columns, rows: Iterable[Row], declared: Declared, tier: str = "") -> Iterator[Entry | Declared]:
-    rows = ((number, cells + [""] * (columns.width - len(cells))) for number, cells in rows)
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    if sample and not any(re.search(r"\d", cell) for cell in sample[0][1]):  # perhaps a row of units
-        under = {role: _plain(sample[0][1][columns.at[role]]) for role in columns.times}
-        if set(under.values()) <= {*_UNITS_S, "-"}:
-            columns.units |= {role: _UNITS_S[unit] for role, unit in under.items() if unit in _UNITS_S}
-            del sample[0]
-    times = [cells[columns.at[role]] for _, cells in sample for role in columns.times]
-    marks = {"."} if declared.counted_in == "item" else _decimal_marks(times)
-    in_cells = (_UNITS_S.get(match[2]) for cell in times if (match := _CELL.fullmatch(_plain(cell))))
-    stated_unit = next(filter(None, chain(columns.units.values(), in_cells)), None)
-    yield declared._replace(unit_s=1.0 if stated_unit else None)
+def _pitch_hz(cell: str) -> float | None:
+    """Whatever is no number, such as Praat's --undefined--, means that there is none."""
+    match = re.match(r"\+?\d+(?:\.\d+)?(?:e[-+]?\d+)?", _plain(cell).replace(",", "."))
+    return float(match[0]) if match else None
+
+
+def _offset_is_start(times: list[_Times]) -> bool:
+    """Beside only a duration, an offset is a start, unless it is as ends that the offsets leave no gaps."""
+    steps = [(then["offset"] - first["offset"], first["duration"], then["duration"]) for first, then in pairwise(times)]
+    as_starts, as_ends = (sum(math.isclose(step[0], step[at], rel_tol=0.01) for step in steps) for at in (1, 2))
+    return as_starts >= as_ends or 2 * as_ends <= len(steps)
+
+
+def _duration_scale(times: Iterable[tuple[str, _Times]]) -> float | None:
+    """How many units of the starts and ends make one of the durations, if the rows show it."""
+    ratios: list[float] = []
+    since: dict[str, tuple[float, float]] = {}  # for a tier: the last time that was given, and the durations after it
+    for tier, time in times:
+        last, total = since.get(tier, (math.nan, 0.0))
+        if "start" in time:
+            ratios += [(time["start"] - last) / total] if total else []
+            last, total = time["start"], 0.0
+        total += time.get("duration", 0.0)
+        if "end" in time:
+            ratios += [(time["end"] - last) / total] if total else []
+            last, total = time["end"], 0.0
+        since[tier] = last, total
+    if not (ratios := sorted(ratio for ratio in ratios if ratio > 0)):
+        return None
+    ratio = ratios[len(ratios) // 4]  # gaps make the others larger
+    return 1e-3 if ratio < 0.1 else 1e3 if 900 < ratio < 1100 else 1.0
+
+
+class _TimeColumns:
+    """Which columns give the times, and in what units, going by the header and the first rows."""
+
+    def __init__(self, header: Header, sample: list[Row], counted_in: str, in_words: bool) -> None:
+        self._counted_in, self._in_words = counted_in, in_words
+        self._at = at = {field: header.at[field] for field in (*_TIMES, "offset") if field in header.at}
+        words = {field: words_of(header.cells[column]) for field, column in at.items()}
+        if sample and {_plain(sample[0][1][column]) for column in at.values()} <= {*_UNITS_S, "-", ""}:
+            under = {field: _plain(sample[0][1][column]) for field, column in at.items()}
+            if any(under.values()):  # a row of units
+                words = {field: [*words[field], under[field]] for field in at}
+                del sample[0]
+        units = {field: _UNITS_S[word] for field in at for word in reversed(words[field]) if word in _UNITS_S}
+        written = [cells[column] for _, cells in sample for column in at.values()]
+        self._marks = {"."} if counted_in == "item" else _decimal_marks(written)
+        times: list[_Times] = [{} for _ in sample]
+        for time, (_, cells) in zip(times, sample, strict=True):
+            for field, column in at.items():
+                with suppress(VtliveError):  # it is reported when its row is read, if the column is used
+                    time[field], unit = _number(cells[column], self._marks, "")
+                    if unit:
+                        time[field] *= unit / units.setdefault(field, unit)
+        if "offset" in at:
+            meant = self._meaning_of_offset(times)
+            renamed: list[dict[str, Any]] = [at, units, words, *times]
+            for each in renamed:
+                if "offset" in each:
+                    each.setdefault(meant, each.pop("offset"))
+        self._used = ["start", "duration"] if in_words else [field for field in _TIMES if field in at][:2]
+        self.counts_steps = any(re.fullmatch(_STEPS, word) for field in self._used for word in words[field])
+        tiers = ("\0".join(cells[header.at[name]] for name in _TIERS if name in header.at) for _, cells in sample)
+        self._set_units(units, _duration_scale(zip(tiers, times, strict=True)), times)
+
+    def _meaning_of_offset(self, times: list[_Times]) -> str:
+        if "start" in self._at or "end" in self._at or self._in_words:
+            return "end" if "start" in self._at else "start"
+        if "duration" in self._at:
+            return "start" if _offset_is_start([time for time in times if len(time) == 2]) else "end"
+        if times and times[0].get("offset") == 0:
+            raise VtliveError("its offsets are starts, so the last phone has no end; add a column of durations")
+        return "end"
+
+    def _set_units(self, units: dict[str, float], scale: float | None, times: list[_Times]) -> None:
+        """A column that states no unit has the one in which it agrees with the others."""
+        place_s, duration_s = units.get("start") or units.get("end"), units.get("duration")
+        if not place_s and duration_s:
+            late = any(time.get("start", 0) % 1 or time.get("end", 0) % 1 for time in times)
+            if scale is None and duration_s != 1 and late:
+                raise VtliveError("only its durations state their unit; name the other column start_s or start_ms")
+            place_s = duration_s / (scale or 1.0)
+        self.unit_s = place_s
+        self._factors = {field: units.get(field, place_s or 1.0) / (place_s or 1.0) for field in self._used}
+        if not duration_s:
+            self._factors["duration"] = scale or 1.0
+
+    def span(self, number: int, cells: list[str], last_end: float) -> tuple[float, float]:
+        time: _Times = {}
+        for field in self._used:
+            if (cell := cells[self._at[field]]) or not (self._in_words and field == "start"):
+                value, unit = _number(cell, self._marks, f"{self._counted_in} {number}")
+                time[field] = value * (unit / self.unit_s if unit and self.unit_s else self._factors[field])
+        start = time.get("start", time["end"] - time["duration"] if time.keys() == {"end", "duration"} else last_end)
+        return start, time["end"] if "end" in time else start + time["duration"]
+
+
+def table_entries(
+    header: Header, rows: Iterable[Row], declared: Declared, tier: str = "", in_words: bool = False
+) -> Iterator[Entry | Declared]:
+    """With `in_words`, only a word's first phone has a start, and only its last an end."""
+    width, label_at = len(header.cells), header.at["label"]
+    rows = (
+        (number, cells + [""] * (width - len(cells)))
+        for number, cells in rows
+        if cells[0].lower() not in ("total", "sum") and not (cells[0].startswith("# ") and not any(cells[1:]))
+    )
+    sample = list(islice(rows, SAMPLE_ROWS))
+    times = _TimeColumns(header, sample, declared.counted_in, in_words)
+    yield declared._replace(
+        unit_s=times.unit_s,
+        counts_steps=times.counts_steps,
+        usual_alphabet=_ALPHABETS.get("".join(words_of(header.cells[label_at])[-1:])),
+    )
+    tiers_at = [header.at[name] for name in _TIERS if name in header.at]
     ends: dict[str, float] = {}
     for number, cells in chain(sample, rows):
-        place, label = f"{declared.counted_in} {number}", cells[columns.at["label"]]
-        if cells[0].lower() in ("total", "sum") or (cells[0].startswith("# ") and not any(cells[1:])):
-            continue
-        if any(cells[columns.width :]):
-            raise VtliveError(f"{place} has more cells than the header; a decimal comma needs quotation marks")
-        time: dict[str, float] = {}
-        for role in columns.times[:2]:
-            value, unit = _number(cells[columns.at[role]], marks, place)
-            time[role] = value * (unit or columns.units.get(role) or stated_unit or 1.0)
-        name = " ".join(filter(None, [tier, *(cells[at] for at in columns.tiers)]))
-        if "start" not in time:
-            time["start"] = time["end"] - time["duration"] if len(time) == 2 else ends.get(name, 0.0)
-        ends[name] = time["end"] if "end" in time else time["start"] + time["duration"]
-        pitch = re.match(r"\d+(?:[.,]\d+)?", cells[columns.at["pitch"]]) if "pitch" in columns.at else None
-        pitch_hz = float(pitch[0].replace(",", ".")) if pitch else None
-        yield Entry(name, label, time["start"], ends[name], number, pitch_hz)
-
-
-def _no_columns(candidates: Iterable[_Columns]) -> VtliveError:
-    of_words = any(columns.of_words and columns.times and "label" not in columns.at for columns in candidates)
-    return VtliveError(f"it holds words, not phones: it needs {_WANTED}" if of_words else f"it needs {_WANTED}")
-
-
-def read_csv(path: Path) -> Iterator[Entry | Declared]:
-    rows, tried = read_rows(path), []
-    for _, cells in islice(rows, 30):  # a title and notes may stand above the header
-        tried.append(columns := _Columns(cells))
-        if columns.complete:
-            return _entries(columns, rows, Declared(named_tiers=columns.named_tiers))
-    raise _no_columns(tried)
-
-
-def read_json(path: Path) -> Iterator[Entry | Declared]:
-    """A list of phones, alone, one a line, or under a key; or tiers, as the Montreal Forced Aligner saves."""
-    text = read_text(path)
-    try:
-        if path.suffix.lower() == ".jsonl":
-            document = [json.loads(line) for line in text.split("\n") if line.strip()]
-        else:
-            document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise VtliveError(f"it is not valid JSON: {error}") from None
-    lists, declared = {"": document}, Declared(named_tiers=True, counted_in="item")
-    if isinstance(document, dict):
-        document = {key.strip().lower(): value for key, value in document.items()}
-        said: dict[str, Any] = {key: str(document[key]) for key in ("alphabet", "language") if document.get(key)}
-        declared = declared._replace(**said)
-        lists = document["tiers"] if isinstance(document.get("tiers"), dict) else document
-    found = {name: _json_table(value) for name, value in lists.items()}
-    tables = {name: table for name, table in found.items() if table}
-    if not any(columns.complete for columns, _ in tables.values()):
-        raise _no_columns(columns for columns, _ in tables.values())
-    for name, (columns, rows) in tables.items():
-        if columns.complete:
-            yield from _entries(columns, rows, declared, name)
-
-
-def _json_table(items: Any) -> tuple[_Columns, Iterator[Row]] | None:
-    items = items.get("entries") if isinstance(items, dict) else items
-    if not isinstance(items, list) or not items:
-        return None
-    if isinstance(items[0], dict):
-        header = list(dict.fromkeys(key for item in items[:_SAMPLE_ROWS] if isinstance(item, dict) for key in item))
-    elif isinstance(items[0], list) and len(items[0]) in (2, 3):
-        header = ["duration"] if len(items[0]) == 2 else ["start", "end"]
-        header.insert(0 if isinstance(items[0][0], str) else len(header), "phone")
-    else:
-        return None
-    header = header[:100]
-    columns = _Columns(header)
-
-    def rows() -> Iterator[Row]:
-        for number, item in enumerate(items, 1):
-            values = [item.get(key) for key in header] if isinstance(item, dict) else item
-            if not isinstance(values, list) or len(values) != len(header):
-                raise VtliveError(f"item {number} is not laid out like the first")
-            if not isinstance(values[columns.at["label"]], str):
-                raise VtliveError(f"item {number} has no phone; a pause is an empty string")
-            yield number, [str(value).strip() if isinstance(value, str | int | float) else "" for value in values]
-
-    return columns, rows()
+        if any(cells[width:]):
+            raise VtliveError(f"line {number} has more cells than the header; a decimal comma needs quotation marks")
+        name = " ".join(filter(None, [tier, *(cells[at] for at in tiers_at)]))
+        start, ends[name] = times.span(number, cells, ends.get(name, 0.0))
+        pitch_hz = _pitch_hz(cells[header.at["pitch"]]) if "pitch" in header.at else None
+        yield Entry(name, cells[label_at], start, ends[name], number, pitch_hz)

@@ -4,16 +4,18 @@ import re
 from pathlib import Path
 
 from vtlive.errors import VtliveError
+from vtlive.files.annotations.survey.spellings import shows_sampa
 from vtlive.files.naming import naming
-from vtlive.files.table import read_rows, separator_of
-from vtlive.files.text import read_lines
+from vtlive.files.table import Header, find_header, read_rows, separator_of
+from vtlive.files.text import LOST_LETTERS, lost_letters, read_lines
 from vtlive.phones import ALPHABETS, parse_phone
 from vtlive.phones.alphabets import is_pause
 
 _MAX_BYTES = 2**20
-_HEADER_ROWS = 10  # a title may stand above the header
-_PHONE_HEADINGS = ("ipa", "to", "target", "phone", "phoneme", "arpabet", "xsampa", "sampa")
-_SYMBOL_HEADINGS = ("symbol", "label", "from", "source")
+_HEADINGS = {
+    "phone": ", ".join(f"(.* )?{name}" for name in ("ipa", "to", "target", "phone", "phoneme", "arpabet", "x?sampa")),
+    "symbol": "(.* )?(symbol|label|from|source)s?, .+",
+}
 
 
 def _is_phone(text: str) -> bool:
@@ -33,14 +35,8 @@ def _is_comment(line: str) -> bool:
     return first.startswith("#") and len(first) > 3
 
 
-def _header(cells: list[str]) -> tuple[int, int] | None:
-    """The columns of the symbols and of their phones, if this row names them."""
-    names = {at: cell.lower().replace("-", "").rpartition(" ")[2] for at, cell in enumerate(cells) if cell}
-    phone_at = next((at for wanted in _PHONE_HEADINGS for at, name in names.items() if name == wanted), None)
-    others = sorted((at for at in names if at != phone_at), key=lambda at: names[at] not in _SYMBOL_HEADINGS)
-    if phone_at is None or not others or _is_phone(cells[others[0]]):
-        return None
-    return others[0], phone_at
+def _is_header(header: Header) -> bool:
+    return len(header.at) == 2 and not _is_phone(header.cells[header.at["symbol"]])
 
 
 def read_phone_map(path: Path) -> dict[str, str]:
@@ -59,22 +55,18 @@ def _read(path: Path) -> dict[str, str]:
         rows = [(number, line.split()) for number, line in lines if line.strip()]
     rows = [(number, cells) for number, cells in rows if number not in comments]
     symbol_at = min((next(at for at, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
-    phone_at = symbol_at + 1
-    for index, (_, cells) in enumerate(rows[:_HEADER_ROWS]):
-        if header := _header(cells):
-            rows, (symbol_at, phone_at) = rows[index + 1 :], header
-            break
+    header, body = find_header(rows, _HEADINGS, _is_header)
+    columns = (header.at["symbol"], header.at["phone"]) if header else (symbol_at, symbol_at + 1)
+    pairs = [(number, *("".join(cells[at : at + 1]) for at in columns)) for number, cells in body]
+    in_sampa = any(shows_sampa(phone) and not is_pause(phone) for _, _, phone in pairs)
     phones: dict[str, str] = {}
-    for number, cells in rows:
-        symbol, phone = ("".join(cells[at : at + 1]) for at in (symbol_at, phone_at))
+    for number, symbol, phone in pairs:
         if not symbol:
             raise VtliveError(f"line {number} has no symbol")
+        if (lost_letters(phone) or "?" in phone) and not (in_sampa and _is_phone(phone) and "??" not in phone):
+            raise VtliveError(f"line {number}: {phone[:40]!r} {LOST_LETTERS}. For a glottal stop, write ʔ")
         if not phone or not _is_phone(phone):
             raise VtliveError(f"line {number}: {symbol[:40]!r} needs a phone or sil after it, not {phone[:40]!r}")
-        if "?" in phone and path.suffix.lower() == ".csv":
-            raise VtliveError(
-                f"line {number}: '?' may be a letter lost in saving; save as CSV UTF-8, with ʔ for a stop"
-            )
         if phones.setdefault(symbol, phone) != phone:
             raise VtliveError(f"line {number}: {symbol!r} was already given as {phones[symbol]!r}")
     if not phones:

@@ -3,20 +3,21 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import zip_longest
 from pathlib import Path, PureWindowsPath
 
 from vtlive.errors import VtliveError
 from vtlive.files.source import naming
-from vtlive.files.table import read_rows
+from vtlive.files.table import Header, find_header, read_rows, words_of
+from vtlive.files.text import LOST_LETTERS, lost_letters
 from vtlive.view.video.job import Input, Job
 
 _OF_AN_INPUT = ("input", "say", "ipa", "audio", "title")
 COLUMNS = ("output", *_OF_AN_INPUT, *(f"{name}2" for name in _OF_AN_INPUT), "language", "speed", "hold", "at")
 _FORMAT = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{2,3}")  # not the end of "lesson 1.2" or "Dr. Who"
-_IPA_LETTER = re.compile("[\u0250-\u03ff]")  # which no spreadsheet's Western code page can hold
+_HEADINGS = {name: name.replace("2", " ?2") for name in COLUMNS}
 
 
 def read_course(path: Path, defaults: Job) -> list[Job]:
@@ -25,16 +26,16 @@ def read_course(path: Path, defaults: Job) -> list[Job]:
     An input in `defaults` gives its title to the rows that have none.
     """
     with naming(path):
-        rows = read_rows(path)
-        header = _header(rows, path)
+        header, rows = find_header(read_rows(path), _HEADINGS, lambda header: "output" in header.at)
+        if header is None:
+            raise VtliveError("no row names the columns: it needs 'output', and one of 'input', 'say' and 'ipa'")
+        _check_unused(header, path)
         jobs, lines = [], dict[str, int]()
         for line, cells in rows:
             try:
-                if any(cell and not name for name, cell in zip(header + [""] * len(cells), cells, strict=False)):
+                if any(cell and not name for name, cell in zip_longest(header.cells, cells)):
                     raise VtliveError("a cell has no column; put text that holds a comma in quotes")
-                job = _job(
-                    {name: cell for name, cell in zip(header, cells, strict=False) if cell}, path.parent, defaults
-                )
+                job = _job({name: cell for name, cell in header.fields(cells).items() if cell}, path.parent, defaults)
                 job.options.check(job.out, overwrite=True)
                 if (first := lines.setdefault(unicodedata.normalize("NFC", str(job.out)).casefold(), line)) != line:
                     raise VtliveError(f"line {first} already writes {job.out.name}")
@@ -46,19 +47,14 @@ def read_course(path: Path, defaults: Job) -> list[Job]:
         return jobs
 
 
-def _header(rows: Iterator[tuple[int, list[str]]], path: Path) -> list[str]:
-    """The columns' names. Rows above them are a title, and columns of the user's own are left alone."""
-    header = next((names for _, cells in rows if "output" in (names := [cell.casefold() for cell in cells])), None)
-    if header is None:
-        raise VtliveError("no row names the columns: it needs 'output', and one of 'input', 'say' and 'ipa'")
-    for name in filter(None, header):
-        if name in COLUMNS and header.count(name) > 1:
-            raise VtliveError(f"the column '{name}' comes twice")
-        if name not in COLUMNS:
-            if meant := get_close_matches(name, set(COLUMNS) - set(header), 1, 0.65):
-                raise VtliveError(f"there is no column '{name}': rename it, perhaps to '{meant[0]}'")
-            logging.getLogger(__name__).warning("%s: the column '%s' is not used", path, name)
-    return header
+def _check_unused(header: Header, path: Path) -> None:
+    """Columns of the user's own are left alone, unless they look like a slip."""
+    for name in (cell for at, cell in enumerate(header.cells) if cell and at not in header.at.values()):
+        if twice := list(Header([name], _HEADINGS).at):
+            raise VtliveError(f"the column '{twice[0]}' comes twice")
+        if meant := get_close_matches("".join(words_of(name)), set(COLUMNS) - set(header.at), 1, 0.65):
+            raise VtliveError(f"there is no column '{name}': rename it, perhaps to '{meant[0]}'")
+        logging.getLogger(__name__).warning("%s: the column '%s' is not used", path, name)
 
 
 def _job(row: dict[str, str], folder: Path, defaults: Job) -> Job:
@@ -66,11 +62,9 @@ def _job(row: dict[str, str], folder: Path, defaults: Job) -> Job:
     if not name.parts or name.anchor or ".." in name.parts:
         raise VtliveError("'output' must be a name inside the output folder")
     out = defaults.out.joinpath(*name.parts)
-    for column in ("ipa", "ipa2", "hold"):
-        if "?" in row.get(column, "") and not _IPA_LETTER.search(row[column]):
-            raise VtliveError(
-                f"the '?' in '{column}' may be a letter that was lost in saving; save the list as CSV UTF-8"
-            )
+    for column in ("ipa", "ipa2", "hold", "say", "say2"):
+        if lost_letters(cell := row.get(column, ""), ipa=not column.startswith("say")):
+            raise VtliveError(f"the {'?' if '?' in cell else cell[:40]!r} in '{column}' shows that it {LOST_LETTERS}")
     inputs = [_input(row, "", folder)]
     if any(f"{name}2" in row for name in _OF_AN_INPUT):
         inputs.append(_input(row, "2", folder))

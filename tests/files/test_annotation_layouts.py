@@ -1,0 +1,139 @@
+"""Units, and the ways in which synthesizers, aligners and editors lay out their phones."""
+
+import json
+
+import pytest
+from annotation_samples import SHE, eaf, eaf_tier
+
+from vtlive.errors import VtliveError
+from vtlive.files import read_phones
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "phone,start,end,duration_ms\nʃ,0.1,0.22,120\ni,0.22,0.4,180",
+        "phone,start,end,duration_s\nʃ,100,220,0.12\ni,220,400,0.18",
+        "phone,start,duration_ms\nʃ,0.1,120\ni,0.22,180",
+        "phone,start,duration_ms\nʃ,100,120\ni,220,180",
+        "phone,start,duration\nʃ,0.1,120\ni,0.22,180",
+        "phone,start_s,duration\nʃ,0.1,120\ni,0.22,180",
+        "phone,start_ms,duration\nʃ,100,0.12\ni,220,0.18",
+        "phone,start_s,end_ms\nʃ,0.1,220\ni,0.22,400",
+        "phone,end,dur (ms)\nʃ,0.22,120\ni,0.4,180",
+        "phone,start,end\n,s,s\nʃ,0.1,0.22\ni,0.22,0.4",
+        "phone,start,end\nʃ,00:00:00.100,00:00:00.220\ni,0:00.22,0:00.4",
+        "phone,offset,duration\nʃ,0.1,0.12\ni,0.22,0.18",
+        "phone,offset,duration\nʃ,0.22,0.12\ni,0.4,0.18",
+        "phone,onset,offset\nʃ,0.1,0.22\ni,0.22,0.4",
+        "phone,offsetInTicks,durationInTicks\nʃ,1000000,1200000\ni,2200000,1800000",
+        "Begin Time - ss.msec\tEnd Time - ss.msec\tphones\n0.1\t0.22\tʃ\n0.22\t0.4\ti",
+        "phones\t100\t220\tʃ\ta.eaf\nphones\t220\t400\ti\ta.eaf",
+    ],
+)
+def test_each_column_is_read_in_its_own_unit(read, text):
+    assert read("a.csv", text) == SHE
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause", "unit"),
+    [
+        ("a.csv", "phone,duration_ms\n,0.1\nʃ,0.12\ni,0.18", "it states, a typical phone lasts 0.15 ms", "s"),
+        ("a.csv", "phone,duration_s\n,100\nʃ,120\ni,180", "lasts 150 s", "ms"),
+        ("a.pho", "_ 0.1\nS 0.12\ni 0.18", "lasts 0.15 ms", "s"),
+        ("a.ctm", "u 1 100 120 ʃ\nu 1 220 180 i", "lasts 150 s", "ms"),
+        ("a.lab", "10 22 ʃ\n22 40 i", "ms or", "10ms"),
+        ("a.lab", "100000 220000 ʃ\n220000 400000 i", "100ns or", "us"),
+        ("a.csv", "phone,start_frame,end_frame\nʃ,50,110\ni,110,200", "frames or samples", "500hz"),
+        ("a.csv", "phone,num_samples\n,2205\nʃ,2646\ni,3969", "frames or samples", "22050hz"),
+    ],
+)
+def test_a_doubtful_unit_is_refused_until_it_is_given(read, name, text, cause, unit):
+    with pytest.raises(VtliveError, match=f"{cause}.* {unit if 'hz' not in unit else '--time-unit'}"):
+        read(name, text)
+    assert read(name, text, time_unit=unit) == SHE
+
+
+def test_a_given_unit_is_checked_too_and_yields_to_a_sound_one_in_the_file(read):
+    with pytest.raises(VtliveError, match=r"--time-unit gives, a typical phone lasts 0\.15 ms"):
+        read("a.lab", "0.1 0.22 ʃ\n0.22 0.4 i", time_unit="ms")
+    with pytest.raises(VtliveError, match="s or 10ms"):
+        read("a.lab", "0 4 m\n4 9 a\n9 13 p")
+    assert read("a.csv", "phone,duration_ms\n,100\nʃ,120\ni,180", time_unit="s") == SHE
+    assert read("a.csv", "phone,duration_s\na,20") == [("a", 20_000)]
+
+
+def test_pitch_in_any_notation(tmp_path):
+    (path := tmp_path / "a.csv").write_text("phone;duration_ms;f0\na;90;1,25E+02\na;90;2e2 Hz\na;90;--undefined--\n")
+    assert [each.pitch_hz for each in read_phones(path)] == [125, 200, None]
+
+
+def timed(*phones):
+    return [{"phone": phone, "start": start, "end": end} for phone, start, end in phones]
+
+
+WORD = {"word": "she", "start": 0.1, "end": 0.4}
+PHONES = timed(("ʃ", 0.1, 0.22), ("i", 0.22, 0.4))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"segments": [{"text": "a", "start": 0.1, "end": 0.4, "words": [WORD | {"phonemes": PHONES}]}]},
+        {"result": {"alignment": {"phones": PHONES}}},
+        [WORD | {"phones": [{"phone": "ʃ", "duration_ms": 120}, {"phone": "i", "duration_ms": 180}]}],
+        [WORD | {"phones": [["ʃ", 0.12], ["i", 0.18]]}],
+        [WORD | {"phones": ["ʃ", "i"], "durations": [0.12, 0.18]}],
+        {"phoneme_timestamps": {"phonemes": ["ʃ", "i"], "start": [0.1, 0.22], "end": [0.22, 0.4]}},
+        {"phonemes": ["_", "ʃ", "i"], "durations_ms": [100, 120, 180]},
+        {"phones": PHONES, "words": [{"text": "she", "start_ms": 100, "end_ms": 400}]},
+        {"tiers": [{"name": "phones", "entries": [[0.1, 0.22, "ʃ"], [0.22, 0.4, "i"]]}]},
+    ],
+)
+def test_json_at_any_depth(read, document):
+    assert read("a.json", json.dumps(document)) == SHE
+
+
+def test_each_word_starts_at_its_own_time(read):
+    words = [{"start": start, "phones": [{"phone": "ah_S", "duration": 0.1}]} for start in (0.2, 0.5)]
+    assert read("a.json", json.dumps({"words": words})) == [("", 200), ("ʌ", 100), ("", 200), ("ʌ", 100)]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [
+        ("t\u0361ʃˈɛ\u0303ː", [("t͡ʃ", 150), ("ɛ̃ː", 200)]),
+        ("ˌa.pʰa", [("a", 150), ("pʰ", 100), ("a", 50)]),
+        ("^_ə_ _ɡ_ˈ_u_ː_?_$", [("", 100), ("ə", 200), ("ɡ", 100), ("uː", 300), ("", 100), ("", 50)]),
+        ("^ma, ma.$", [("", 50), ("m", 50), ("a", 50), ("", 100), ("m", 50), ("a", 50), ("", 50), ("", 50)]),
+        ("_aː_ma", [("", 50), ("aː", 100), ("", 50), ("m", 50), ("a", 50)]),
+        ('b"E~:', [("b", 50), ("ɛ̃ː", 200)]),
+    ],
+)
+def test_a_marks_time_goes_to_its_sound(read, tokens, expected):
+    assert read("a.json", json.dumps([{"phoneme": token, "duration_ms": 50} for token in tokens])) == expected
+
+
+def test_elan_subdivisions_share_their_parents_time(read):
+    words, halves = eaf_tier("words", ("she", 0, 2)), [("", 100), ("ʃ", 150), ("i", 150)]
+    unaligned = eaf_tier("phones", ("ʃ", 0, 1), ("i", 1, 2), parent="words")
+    symbolic = eaf_tier("phones", ("ʃ", "she", None), ("i", "she", "ʃ"), parent="words")
+    assert read("a.eaf", eaf(words + unaligned, (100, None, 400))) == halves
+    assert read("a.eaf", eaf(symbolic + words)) == halves
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_xml_entities_are_never_expanded(read, encoding):
+    text = eaf(eaf_tier("phones", ("&a;", 0, 1))).replace("?>", '?><!DOCTYPE d [<!ENTITY a "a">]>')
+    with pytest.raises(VtliveError, match="DOCTYPE"):
+        read("a.eaf", text, encoding)
+
+
+def test_elan_labels_that_are_digits_are_not_times(read):
+    assert read("a.txt", "MAU\t\t0.0\t0.1\t0.1\t2\nMAU\t\t0.1\t0.2\t0.1\tf\nMAU\t\t0.2\t0.3\t0.1\tn\n")[0] == ("ø", 100)
+
+
+def test_buckeyes_own_labels(read):
+    labels = ["VOCNOISE", "k", "aen", "tq", "IVER", "<EXCLUDE-name>", "{E_TRANS}"]
+    text = "#\n" + "".join(f"{at / 10} 122 {label}\n" for at, label in enumerate(labels, 1))
+    assert [symbol for symbol, _ in read("a.phones", text)] == ["", "k", "æ̃", "ʔ", "", "", ""]

@@ -1,0 +1,117 @@
+"""JSON: phones at any depth, as objects, as short lists, or as parallel lists of labels and times."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vtlive.errors import VtliveError
+from vtlive.files.annotations.columns import HEADINGS, IGNORED, SAMPLE_ROWS, is_complete, no_columns, table_entries
+from vtlive.files.annotations.entry import Declared, Entry
+from vtlive.files.table import Header, Row
+from vtlive.files.text import read_text
+
+_MAX_DEPTH, _MAX_KEYS, _MAX_PLACES = 12, 100, 10_000
+_RANKED = ("nbest", "alternatives")  # a recogniser's guesses, best first
+_UNNAMED = ("tiers", "entries", "intervals")
+
+Place = tuple[str, ...]  # the keys that lead to a list
+
+
+class _Run(NamedTuple):
+    items: list[Any]
+    holder: dict[str, Any]  # the word, or whatever else has the list; empty unless it is an item of a list itself
+
+
+def read_json(path: Path) -> Iterator[Entry | Declared]:
+    text = read_text(path)
+    try:
+        if path.suffix.lower() == ".jsonl":
+            document = [json.loads(line) for line in text.split("\n") if line.strip()]
+        else:
+            document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise VtliveError(f"it is not valid JSON: {error}") from None
+    top = {key.strip().lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
+    said: dict[str, Any] = {key: str(top[key]) for key in ("alphabet", "language") if top.get(key)}
+    declared = Declared(named_tiers=True, counted_in="item", **said)
+    runs: dict[Place, list[_Run]] = defaultdict(list)
+    _gather(document, (), {}, runs)
+    headers = {place: _header(each) for place, each in runs.items()}
+    places = [place for place, header in headers.items() if is_complete(header)]
+    if not places:
+        raise no_columns(headers.values())
+    holders = {place[:at] for place in places if re.search("(?i)phon", "".join(place[-1:])) for at in range(len(place))}
+    places = [place for place in places if place not in holders]
+    last_keys = Counter(place[-1:] for place in places)
+    for place in places:
+        name = ".".join(place[-1:] if last_keys[place[-1:]] == 1 else place)
+        yield from _entries(headers[place], runs[place], declared, name)
+
+
+def _gather(value: Any, place: Place, holder: dict[str, Any], runs: dict[Place, list[_Run]], depth: int = 0) -> None:
+    if depth > _MAX_DEPTH or len(runs) > _MAX_PLACES:
+        return
+    if isinstance(value, list) and value and isinstance(value[0], dict | list):
+        runs[place].append(_Run(value, holder))
+        for item in value[:1] if place and place[-1].lower() in _RANKED else value:
+            if isinstance(item, dict):
+                named = (str(item["name"]),) if place == () and "name" in item and item.keys() & _UNNAMED else ()
+                _gather(item, place + named, item, runs, depth + 1)
+    elif isinstance(value, dict):
+        lists = {key: each for key, each in value.items() if each and isinstance(each, list)}
+        lists = {key: each for key, each in lists.items() if not isinstance(each[0], dict | list)}
+        if len(lists) > 1 and is_complete(header := Header(list(lists)[:_MAX_KEYS], HEADINGS, IGNORED)):
+            keys = [header.cells[at] for field, at in header.at.items() if field != "word"]
+            if len({len(lists[key]) for key in keys}) > 1:
+                raise VtliveError(f"its lists {', '.join(keys)} differ in length")
+            items = [dict(zip(keys, each, strict=True)) for each in zip(*map(lists.__getitem__, keys), strict=True)]
+            runs[(*place, header.cells[header.at["label"]])].append(_Run(items, holder))
+        for key, each in value.items():
+            if isinstance(each, dict | list):
+                _gather(each, place if key.lower() in _UNNAMED else (*place, key), holder, runs, depth + 1)
+
+
+def _keys(objects: Iterable[Any]) -> list[str]:
+    pairs = (pair for each in islice(objects, SAMPLE_ROWS) if isinstance(each, dict) for pair in each.items())
+    return list(dict.fromkeys(key for key, value in pairs if not isinstance(value, dict | list)))[:_MAX_KEYS]
+
+
+def _header(runs: list[_Run]) -> Header:
+    first = runs[0].items[0]
+    if isinstance(first, dict):
+        return Header(_keys(item for run in runs for item in run.items), HEADINGS, IGNORED)
+    names = {2: ["duration"], 3: ["start", "end"]}.get(len(first), [])
+    names.insert(0 if names and isinstance(first[0], str) else len(names), "phone")
+    return Header(names, HEADINGS, IGNORED)
+
+
+def _cell(value: Any) -> str:
+    return str(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def _entries(header: Header, runs: list[_Run], declared: Declared, tier: str) -> Iterator[Entry | Declared]:
+    """Phones that have only durations start where their word does."""
+    keys, outer = header.cells, Header(_keys(run.holder for run in runs), HEADINGS, IGNORED)
+    starts = [outer.cells[outer.at[field]] for field in ("start", "offset") if field in outer.at][:1]
+    in_words = bool(starts) and not header.at.keys() & {"start", "end", "offset"}
+    ends = [outer.cells[outer.at["end"]]] if "end" in outer.at else []
+
+    def rows() -> Iterator[Row]:
+        items = ((item, at, run) for run in runs for at, item in enumerate(run.items))
+        for number, (item, at, run) in enumerate(items, 1):
+            values = [item.get(key) for key in keys] if isinstance(item, dict) else item
+            if not isinstance(values, list) or len(values) != len(keys):
+                raise VtliveError(f"item {number} is not laid out like the first")
+            if not isinstance(values[header.at["label"]], str):
+                raise VtliveError(f"item {number} has no phone; a pause is an empty string")
+            if in_words:
+                values = [*values, run.holder.get(starts[0]) if at == 0 else None]
+                values += [run.holder.get(key) if at == len(run.items) - 1 else None for key in ends]
+            yield number, list(map(_cell, values))
+
+    whole = Header(keys + starts + ends, HEADINGS, IGNORED) if in_words else header
+    return table_entries(whole, rows(), declared, tier, in_words)
