@@ -151,6 +151,8 @@ def test_webm_is_transparent_around_the_head(tmp_path):
     with av.open(tmp_path / "a.webm") as file:
         decoder = av.CodecContext.create("libvpx-vp9", "r")  # FFmpeg's own decoder drops the alpha
         alpha = decoder.decode(next(file.demux(video=0)))[0].to_ndarray(format="rgba")[..., 3]
+    data = (tmp_path / "a.webm").read_bytes().partition(bytes.fromhex("1853806701"))[2]
+    assert int.from_bytes(data[:7]) == len(data) - 7  # nothing lies outside the Segment
     assert alpha[85, 90] < 5 and alpha[50, 55] > 250
 
 

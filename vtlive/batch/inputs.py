@@ -107,7 +107,8 @@ def find_inputs(
                 found[match] = Path(match.name), kind
         if all(kind for _, kind in found.values()):
             problems.append(VtliveError(f"{argument}: " + ("no input found in it" if matches else "no such file")))
-        for path, (name, kind) in sorted(found.items(), key=lambda each: each[0].parent.is_symlink()):
+        for path in sorted(found, key=lambda path: real(path.parent) != path.parent.absolute()):  # links last
+            name, kind = found[path]
             entry, absolute = real(path.parent) / path.name, Path(os.path.abspath(path))  # noqa: PTH100
             if kind:
                 passed.setdefault(entry, (absolute, kind))

@@ -15,6 +15,7 @@ from typing import BinaryIO
 from vtlive.files.output import holds_only
 
 _NOTE = b"Made with vtlive "
+_WEBM_SEGMENT = bytes.fromhex("18538067")
 _BLOCK = 2**20
 # Release 0.1.0 left no mark. Only its SVGs can be told from a user's files, by their head.
 _UNMARKED_SVG = re.compile(rb'<\?xml [^>]*>\s<svg width=[^>]* version="1.1">\s<title>The vocal tract</title>\s<desc>')
@@ -46,6 +47,11 @@ def _ending(file: BinaryIO, suffix: str, length: int) -> bytes:
 def mark(path: Path) -> None:
     suffix = path.suffix.lower()
     with path.open("r+b") as file:
+        if suffix == ".webm":  # its Segment states its size, and must take the comment in
+            at = file.seek(file.read(256).index(_WEBM_SEGMENT) + len(_WEBM_SEGMENT))
+            size = int.from_bytes(file.read(8)) + len(_ending(file, suffix, 0))
+            file.seek(at)
+            file.write(size.to_bytes(8))
         length = file.seek(-len(_COMMENTS[suffix][1]), os.SEEK_END)
         ending = _ending(file, suffix, length)
         file.seek(length)
