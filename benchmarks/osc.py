@@ -10,8 +10,8 @@ from pythonosc.osc_message_builder import build_msg
 
 from vtlive import FRAME_S
 from vtlive.daemon.client import Client
+from vtlive.daemon.osc.destinations import Destinations
 from vtlive.daemon.osc.mapping import PRESETS
-from vtlive.daemon.osc.output import Output
 from vtlive.daemon.private import PrivateDaemon
 from vtlive.engine import PhoneStream, load_model
 from vtlive.phones import TimedPhone, parse_phone
@@ -36,7 +36,7 @@ def cost_us(preset: str, repeats: int, pause_s: float) -> float:
     """The mean CPU time of the daemon's call after each model step, the system's sending included."""
     stream, (receiver, place), spent_s = PhoneStream(load_model("phonemes")), listening(), []
     stream.push(TimedPhone(parse_phone(symbol), duration_ms) for symbol, duration_ms in PHONES * repeats)
-    with receiver, closing(Output([f"{preset}@{place}"])) as output:
+    with receiver, closing(Destinations([f"{preset}@{place}"])) as output:
         while stream.ready:
             time.sleep(pause_s)  # lets the caches go cold, as they do between one stream's frames
             frame = stream.take(1)

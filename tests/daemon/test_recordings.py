@@ -80,7 +80,7 @@ def test_a_killed_recorder_leaves_all_that_it_had(daemon, client, tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="fills the disk by way of a limit on file size")
 def test_a_full_disk_is_reported_and_what_fitted_opens(daemon, client, tmp_path):
-    path, limit = tmp_path / "full.vtrec", "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (50_000, 50_000))"
+    path, limit = tmp_path / "full.vtrec", "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (52_000, 52_000))"
     with recording_command(daemon, path, "--stream", "full", before=limit) as process:
         client.hold("full", "a")
         message = process.communicate(timeout=30)[1]
@@ -124,6 +124,16 @@ def test_an_existing_file_is_replaced_only_when_told_and_once_frames_come(tmp_pa
     assert write(path, [], overwrite=True).length == 5
     assert write(path, [0], overwrite=True).length == 1
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_overwriting_replaces_only_a_recording(tmp_path):
+    (tmp_path / "notes.vtrec").write_text("kept")
+    (tmp_path / "folder.vtrec").mkdir()
+    (tmp_path / "folder.vtrec" / "inside").write_text("kept")
+    for name in ("notes.vtrec", "folder.vtrec"):
+        with pytest.raises(VtliveError, match="did not make"):
+            Recorder(tmp_path / name, overwrite=True)
+    assert os.name != "posix" or write(tmp_path / "own.vtrec", [0]).path.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_file_cut_or_damaged_anywhere_gives_its_sound_start_or_a_clear_error(tmp_path):

@@ -10,7 +10,7 @@ from pythonosc.osc_message_builder import build_msg
 from running_daemon import client, until_final  # noqa: F401
 
 from vtlive.daemon.client import join_frames
-from vtlive.daemon.osc.listener import Listener
+from vtlive.daemon.osc.command_socket import CommandSocket
 from vtlive.daemon.private import PrivateDaemon
 from vtlive.errors import VtliveError
 
@@ -132,8 +132,8 @@ def test_a_zeromq_sender_keeps_its_stream(client, send, receiver):
 
 
 def test_a_port_alone_is_loopback_and_a_busy_one_is_refused(receiver):
-    listener = Listener(str(free_port()), print)
+    listener = CommandSocket(str(free_port()), print)
     assert listener.socket.getsockname()[0] == "127.0.0.1"
     listener.close()
     with pytest.raises(VtliveError, match="cannot listen for OSC"):
-        Listener(str(receiver.port), print)
+        CommandSocket(str(receiver.port), print)

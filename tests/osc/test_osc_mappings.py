@@ -11,8 +11,8 @@ from osc_receiver import Receiver, free_port, receiver  # noqa: F401
 from pythonosc.udp_client import SimpleUDPClient
 from running_daemon import wait_for
 
+from vtlive.daemon.osc.destinations import Destinations
 from vtlive.daemon.osc.mapping import PRESETS
-from vtlive.daemon.osc.output import Output
 from vtlive.daemon.osc.signals import SENDABLE
 from vtlive.engine import Frames, animate, load_model
 from vtlive.errors import VtliveError
@@ -43,7 +43,7 @@ def connect(tmp_path, receiver):
         if mapping not in PRESETS:
             (tmp_path / "mine.toml").write_text(mapping, encoding="utf-8")
             mapping = tmp_path / "mine.toml"
-        made.append(Output([f"{mapping}@{receiver.place}"]))
+        made.append(Destinations([f"{mapping}@{receiver.place}"]))
         return made[-1]
 
     yield make
@@ -129,7 +129,7 @@ def test_a_receiver_with_one_mouth_follows_the_newest_stream(connect, receiver):
 
 def test_a_receiver_that_starts_late_misses_nothing_from_then_on(capsys):
     port = free_port()
-    with closing(Output([f"127.0.0.1:{port}"])) as output:
+    with closing(Destinations([f"127.0.0.1:{port}"])) as output:
         output.send("s", resting(LA=[1, 2, 3]), False)
         late = Receiver(port)
         output.send("s", resting(LA=[4, 5]), False)
@@ -141,7 +141,7 @@ def test_a_receiver_that_starts_late_misses_nothing_from_then_on(capsys):
 def test_a_bare_mapping_goes_to_its_own_port(tmp_path, receiver):
     path = tmp_path / "at@home.toml"
     path.write_bytes(f'port = {receiver.port}\r\n[[send]]\r\naddress = "/a"\r\ntext = "ü"\r\n'.encode("utf-16"))
-    with closing(Output([str(path)])) as output:
+    with closing(Destinations([str(path)])) as output:
         output.send("s", resting(LA=[1]), False)
     assert receiver.messages() == [("/a", ["ü"])]
 
@@ -188,7 +188,7 @@ def test_a_wrong_mapping_is_refused_by_its_key(connect, table, named):
 )
 def test_a_wrong_destination_is_refused(text, named):
     with pytest.raises(VtliveError, match=named):
-        Output([text])
+        Destinations([text])
 
 
 def test_a_newer_format_is_refused(connect):
@@ -209,7 +209,7 @@ def test_liblo_reads_every_preset_and_the_docs_list_its_addresses(preset, connec
         dump.open("w") as file,
         subprocess.Popen(["oscdump", "-L", str(port)], stdout=file, stderr=file) as process,
         SimpleUDPClient("127.0.0.1", port) as probe,
-        closing(Output([f"{preset}@127.0.0.1:{port}"])) as output,
+        closing(Destinations([f"{preset}@127.0.0.1:{port}"])) as output,
     ):
         try:
             wait_for(lambda: probe.send_message("/probe", 1) or "/probe" in dump.read_text("utf-8"))

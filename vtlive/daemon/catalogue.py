@@ -7,7 +7,8 @@ from vtlive import FRAME_MS
 from vtlive.daemon.protocol import ModelInfo, Options
 from vtlive.engine import Model, load_models
 from vtlive.engine.audio_stream import LIVE_LOOKAHEAD_MS
-from vtlive.engine.model import SHIPPED, Kind
+from vtlive.engine.description import Kind
+from vtlive.engine.model import SHIPPED
 from vtlive.errors import VtliveError
 from vtlive.phones import accent_of
 
@@ -23,6 +24,7 @@ class Catalogue:
                 name = model.name if model.name not in self._named else f"{model.name}-{len(self._named) + 1}"
                 self._named[name] = model
                 self.defaults.setdefault(model.kind, model)
+        self.channels = {name for model in self._named.values() for name in model.variable_names + model.signal_names}
         self._lookahead_ms = lookahead_ms
         self._farthest = max(self.defaults.values(), key=lambda model: model.max_lookahead_ms)
         self._farthest.lookahead_frames(lookahead_ms)

@@ -14,7 +14,8 @@ from vtlive.daemon.address import Address
 from vtlive.daemon.protocol import LIMITS, Error, Message, Options, PhoneEvent, Reply, Status, Welcome
 from vtlive.daemon.sockets import DONTWAIT, EVENTS, POLLIN, POLLOUT, client_socket, connect
 from vtlive.daemon.subscriber import Subscriber
-from vtlive.daemon.wire import Frame, Kind, encode_frame, join_frames
+from vtlive.daemon.wire import Frame, encode_frame, join_frames
+from vtlive.engine.description import Kind
 from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
 from vtlive.phones import TimedPhone, spell
@@ -114,7 +115,7 @@ class Client:
         return self.post(protocol.Audio(stream, int(sample_rate), data, options=self._options.get(stream)))
 
     def mfcc(self, stream: str, frames: np.ndarray) -> bool:
-        """Send MFCC frames (T, 30), as `audio` sends samples."""
+        """Send MFCC frames (T, coefficients), made by the daemon's recipe, as `audio` sends samples."""
         return self.post(protocol.Mfcc(stream, np.asarray(frames, "<f4").tobytes(), options=self._options.get(stream)))
 
     def show(self, stream: str, frames: Frames, kind: Kind = "phonemes") -> None:

@@ -21,8 +21,8 @@ from vtlive.audio.speaker import Playback
 from vtlive.daemon import protocol
 from vtlive.daemon.client import Client
 from vtlive.daemon.protocol import FASTEST, SLOWEST
-from vtlive.daemon.wire import Kind
 from vtlive.engine import Frames
+from vtlive.engine.description import Kind
 from vtlive.engine.retime import retime, stretch_blocks
 from vtlive.errors import VtliveError
 from vtlive.phones import TimedPhone

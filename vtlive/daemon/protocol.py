@@ -75,7 +75,7 @@ class Open(Request, tag="open"):
         return Options(self.model, self.language, self.lookahead_ms, self.delay_ms, self.share_input, self.speed)
 
 
-class Input(Request, kw_only=True):
+class InputRequest(Request, kw_only=True):
     options: Options | None = None  # used if this message opens the stream, as it does after an expiry or a restart
 
 
@@ -85,13 +85,13 @@ class PhoneEvent(Struct, omit_defaults=True):
     pitch_hz: Pitch | None = None
 
 
-class Phones(Input, tag="phones"):
+class Phones(InputRequest, tag="phones"):
     stream: Name
     phones: Annotated[list[PhoneEvent], Meta(max_length=LIMITS.phones_per_message)]
     alphabet: Word = "ipa"
 
 
-class Hold(Input, tag="hold"):
+class Hold(InputRequest, tag="hold"):
     stream: Name
     phone: Word | None = None
     pitch_hz: Pitch | None = None
@@ -99,18 +99,18 @@ class Hold(Input, tag="hold"):
     alphabet: Word = "ipa"
 
 
-class Mfcc(Input, tag="mfcc"):
+class Mfcc(InputRequest, tag="mfcc"):
     stream: Name
     frames: bytes
 
 
-class Audio(Input, tag="audio"):
+class Audio(InputRequest, tag="audio"):
     stream: Name
     sample_rate: Annotated[float, Meta(ge=0, le=1e9)]
     samples: bytes
 
 
-class Show(Input, tag="show"):
+class Show(InputRequest, tag="show"):
     """A frame that is already made, to publish as it is."""
 
     stream: Name

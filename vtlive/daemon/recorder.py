@@ -1,5 +1,6 @@
 """Writing a live stream to a recording: its utterances one after another, with every gap marked."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,17 @@ from vtlive.daemon.wire import Frame, SharedInput
 from vtlive.errors import VtliveError
 from vtlive.files.output import refuse_existing
 from vtlive.files.recording import describe_gap
-from vtlive.files.recording_format import SUFFIX, Gap, Header, MfccIn, PhonesIn, Pose, RecordWriter, SoundIn
+from vtlive.files.recording_format import (
+    SUFFIX,
+    Gap,
+    Header,
+    MfccIn,
+    PhonesIn,
+    Pose,
+    RecordWriter,
+    SoundIn,
+    is_recording,
+)
 
 _EARLY_INPUTS = 20_000  # messages kept while their utterance's first frame is awaited
 
@@ -25,7 +36,7 @@ class Recorder:
     def __init__(self, path: Path, overwrite: bool = False, report: Callable[[str], None] = lambda _: None) -> None:
         if path.suffix.lower() != SUFFIX:
             raise VtliveError(f"a recording's name ends in {SUFFIX}, such as {path.stem or 'take'}{SUFFIX}")
-        refuse_existing(path, overwrite)
+        refuse_existing(path, overwrite, is_recording)
         path.parent.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=path.parent).close()  # fail now, not once someone has started to speak
         self.path, self._overwrite, self._report = path, overwrite, report
@@ -36,7 +47,7 @@ class Recorder:
         self._offset: int | None = None  # position less index, while an utterance is under way
         self._broken = False
         self._early: deque[SharedInput] = deque(maxlen=_EARLY_INPUTS)
-        self._others: set[str] = set()
+        self._reported: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -56,9 +67,7 @@ class Recorder:
 
     def add(self, item: Frame | SharedInput) -> None:
         if self.header is not None and item.stream != self.header.stream:
-            if item.stream not in self._others and len(self._others) < 10:
-                self._others.add(item.stream)
-                self._report(f"'{item.stream}' is also live, and is not recorded: --stream chooses one")
+            self._report_once(f"'{item.stream}' is also live, and is not recorded: --stream chooses one")
             return
         try:
             if isinstance(item, Frame):
@@ -78,19 +87,29 @@ class Recorder:
             self._add_gap(None)
         self._early.clear()
 
+    def _report_once(self, message: str) -> None:
+        if message not in self._reported and len(self._reported) < 10:
+            self._reported.add(message)
+            self._report(message)
+
     def _add_frame(self, frame: Frame) -> None:
-        if self.header is not None and frame.articulators != self.header.articulators:
+        frames = frame.as_frames()
+        header = self.header or Header(frame.stream, frame.articulators, frames.variable_names, frames.signal_names)
+        if frame.articulators != header.articulators:
             raise VtliveError(f"the stream changed to a model with other articulators, so {self.path} ends here")
         if self._offset is not None and frame.index + self._offset < self.length:
             self.break_off()
         if self._offset is None:
             joined_late = self._writer is None or self._broken
             self._offset, self._broken = self.length - (frame.index if joined_late else 0), False
-        position, frames = frame.index + self._offset, frame.as_frames()
-        values = np.concatenate([frames.tract_variables[0], frames.signals[0]], dtype="<f4").tobytes()
-        pose = Pose(position, frame.kind, frame.phone, frame.contours, values)
+        position, row = frame.index + self._offset, frames.tract_variables[0].tolist() + frames.signals[0].tolist()
+        named = dict(zip(frames.variable_names + frames.signal_names, row, strict=True))
+        values = np.array([named.pop(name, math.nan) for name in header.tract_variables + header.signals], "<f4")
+        if named:
+            self._report_once(f"the stream changed to a model with more channels; not recorded: {', '.join(named)}")
+        pose = Pose(position, frame.kind, frame.phone, frame.contours, values.tobytes())
         if self._writer is None:
-            self.header = Header(frame.stream, frame.articulators)
+            self.header = header
             self._writer = RecordWriter(self.path, self.header, pose, self._overwrite)
             self._report(f"recording '{frame.stream}'")
         else:

@@ -19,12 +19,10 @@ from vtlive.daemon.curve import Authenticator
 from vtlive.daemon.protocol import LIMITS, AskStatus, Error, Hello, Limits, Message, Ok, Ping, Reply, Status, Welcome
 from vtlive.daemon.sockets import DONTWAIT, SNDMORE, Senders, bind, is_local
 from vtlive.daemon.streams import Streams
-from vtlive.daemon.wire import Kind, SharedInput, encode_frame, topic
+from vtlive.daemon.wire import SharedInput, encode_frame, topic
 from vtlive.engine import Frames
+from vtlive.engine.description import Kind
 from vtlive.errors import VtliveError
-from vtlive.tract import TRACT_VARIABLES
-
-Output = Callable[[str, Frames, bool], None]
 
 _SWEEP_S = 0.25
 _GATHER_S_A_STREAM, _LONGEST_GATHER_S = 50e-6, 0.005  # with many streams, wait a little so that batches are larger
@@ -44,8 +42,8 @@ class Server:
                     f"other machines could reach {endpoint}, and voices are personal data: "
                     "make keys with `vtlive keys`, and pass them with --keys"
                 )
-        self.outputs: list[Output] = []  # each is called with (stream, frames, final) once they are published
-        self._catalogue, self._limits = catalogue, limits
+        self.outputs: list[Callable[[str, Frames, bool], None]] = []  # each gets (stream, frames, final) as published
+        self.catalogue, self._limits = catalogue, limits
         self._poller = zmq.Poller()
         self._readers: dict[Any, Callable[[], None]] = {}
         self._subscriptions: set[bytes] = set()
@@ -203,9 +201,10 @@ class Server:
             socket.send(body)
 
     def _welcome(self, number: int | None) -> Welcome:
-        models, limits = self._catalogue.describe(), msgspec.structs.asdict(self._limits)
-        articulators = self._catalogue.defaults["phonemes"].articulators
-        return Welcome(protocol.VERSION, FRAME_MS, models, articulators, TRACT_VARIABLES, RECIPE, limits, id=number)
+        models, limits = self.catalogue.describe(), msgspec.structs.asdict(self._limits)
+        usual = self.catalogue.defaults["phonemes"]
+        names = usual.articulators, usual.variable_names
+        return Welcome(protocol.VERSION, FRAME_MS, models, *names, RECIPE, limits, id=number)
 
     def _status(self, number: int | None) -> Status:
         late_s = np.sort(np.array(self._streams.lateness_s or [0.0]))

@@ -46,7 +46,7 @@ def bind(socket: zmq.Socket, endpoint: str) -> str:
         if endpoint.startswith("ipc://") and not endpoint.startswith("ipc://*"):
             from vtlive.daemon.ipc import listen_at
 
-            socket.use_fd = listen_at(endpoint.removeprefix("ipc://"), socket.backlog)
+            socket.use_fd = listen_at(endpoint.removeprefix("ipc://"), socket.get(zmq.BACKLOG))  # type: ignore[arg-type]
         socket.bind(endpoint.replace("//localhost:", "//127.0.0.1:"))
     except (zmq.ZMQError, OSError) as error:
         if error.errno in (zmq.EADDRINUSE, errno.EADDRINUSE):

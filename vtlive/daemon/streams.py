@@ -25,9 +25,10 @@ from vtlive.daemon.retimed_utterance import RetimedUtterance
 from vtlive.daemon.shown_utterance import ShownUtterance
 from vtlive.daemon.sound_utterance import SoundUtterance
 from vtlive.daemon.utterance import Utterance
-from vtlive.daemon.wire import Kind, SharedInput
+from vtlive.daemon.wire import SharedInput
 from vtlive.engine import Frames, Model, advance
 from vtlive.engine.audio_stream import push_sounds
+from vtlive.engine.description import Kind
 from vtlive.errors import VtliveError
 
 _ORPHAN_S = 0.25  # the last messages of a sender that has left may still be on their way
@@ -37,7 +38,7 @@ _DEFAULTS = Options()
 
 
 @dataclass(slots=True, eq=False)
-class _Name:
+class _NameInUse:
     """A stream's name in use. Only its first utterance plays; all but its last have been ended."""
 
     name: str
@@ -65,7 +66,7 @@ class Streams:
     ) -> None:
         self._catalogue, self._limits = catalogue, limits
         self._publish, self._share, self._alive = publish, share, alive
-        self._names: dict[str, _Name] = {}
+        self._names: dict[str, _NameInUse] = {}
         self._queued_bytes = 0  # counted up by each message, and afresh by each sweep
         self._uncollected = 0  # utterances that have left cycles since the last collection
         self.due_s = math.inf  # no frame is due before this
@@ -85,7 +86,7 @@ class Streams:
                 return  # it has finished or expired already, which its sender cannot know in time
             if len(self._names) >= self._limits.streams:
                 raise VtliveError(f"the daemon is at its limit of {self._limits.streams} streams: try again later")
-            entry = _Name(message.stream, sender, now_s)
+            entry = _NameInUse(message.stream, sender, now_s)
         elif entry.sender != sender:
             if self._alive(entry.sender):
                 raise VtliveError(f"the stream '{entry.name}' belongs to another sender: choose another name")
@@ -106,7 +107,7 @@ class Streams:
         due = [entry for entry in self._names.values() if entry.due_s <= now_s]
         if sounds := [sound for entry in due if (sound := entry.utterances[0].next_sound())]:
             push_sounds(sounds)
-        batches: dict[tuple[Model | None, int], list[_Name]] = defaultdict(list)
+        batches: dict[tuple[Model | None, int], list[_NameInUse]] = defaultdict(list)
         for entry in due:
             first = entry.utterances[0]
             batches[first.model, first.owed(now_s)].append(entry)
@@ -148,7 +149,7 @@ class Streams:
     def describe(self) -> list[StreamStatus]:
         return [_status(entry) for entry in self._names.values()]
 
-    def _advance(self, batch: list[_Name], count: int, now_s: float) -> None:
+    def _advance(self, batch: list[_NameInUse], count: int, now_s: float) -> None:
         made = advance([entry.utterances[0].stream for entry in batch], count) if count else None
         for number, entry in enumerate(batch):
             utterance = entry.utterances[0]
@@ -157,14 +158,14 @@ class Streams:
                 self._send(entry, frames, frames is runs[-1] and utterance.finished, now_s)
             self._refresh(entry)
 
-    def _open(self, entry: _Name, options: Options) -> None:
+    def _open(self, entry: _NameInUse, options: Options) -> None:
         self._catalogue.check(options)
         if entry.current is None:
             entry.opened = options
         elif entry.current.options != options:
             raise VtliveError(f"the stream '{entry.name}' is already running with other options: end it first")
 
-    def _push(self, entry: _Name, message: InputMessage, now_s: float) -> None:
+    def _push(self, entry: _NameInUse, message: InputMessage, now_s: float) -> None:
         if self._queued_bytes > self._limits.queued_bytes:
             raise VtliveError(f"the daemon holds its limit of {self._limits.queued_bytes} queued bytes: send slower")
         queue, utterance = entry.utterances, entry.current
@@ -194,7 +195,7 @@ class Streams:
         if not utterance.ended:
             entry.opened = None
 
-    def _begin(self, entry: _Name, message: InputMessage) -> Utterance:
+    def _begin(self, entry: _NameInUse, message: InputMessage) -> Utterance:
         if len(entry.utterances) >= self._limits.queued_utterances:
             raise VtliveError(f"a stream can queue at most {self._limits.queued_utterances} ended utterances")
         options = entry.opened or message.options or _DEFAULTS
@@ -207,7 +208,7 @@ class Streams:
         utterance = modelled(options, *self._catalogue.choose(modelled.kind, options))
         return utterance if options.speed == 1 else RetimedUtterance(utterance)
 
-    def _end(self, entry: _Name, now_s: float, cancel: bool = False) -> None:
+    def _end(self, entry: _NameInUse, now_s: float, cancel: bool = False) -> None:
         queue = entry.utterances
         if not queue and entry.opened is not None and self._alive(entry.sender):
             # Nothing was said, but its sender may be waiting for a final frame.
@@ -219,7 +220,7 @@ class Streams:
         if queue and (cancel or not queue[-1].ended):
             queue[-1].end(now_s, cancel)
 
-    def _send(self, entry: _Name, frames: Frames, final: bool, now_s: float) -> None:
+    def _send(self, entry: _NameInUse, frames: Frames, final: bool, now_s: float) -> None:
         entry.late_s = now_s - entry.due_s
         self.lateness_s.append(entry.late_s)
         self._publish(entry.name, frames, final, entry.utterances[0].kind)
@@ -228,7 +229,7 @@ class Streams:
             if entry.utterances:
                 entry.utterances[0].start(now_s)
 
-    def _refresh(self, entry: _Name) -> None:
+    def _refresh(self, entry: _NameInUse) -> None:
         """Bring a name up to date with its first utterance, or free it."""
         if entry.utterances:
             first = entry.utterances[0]
@@ -246,7 +247,7 @@ class Streams:
             entry.due_s = math.inf
 
 
-def _status(entry: _Name) -> StreamStatus:
+def _status(entry: _NameInUse) -> StreamStatus:
     if not entry.utterances:
         return StreamStatus(entry.name, "open", None, 0, 0.0, 0.0)
     first = entry.utterances[0]

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from functools import lru_cache
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -10,15 +11,15 @@ from msgspec import Meta, Struct
 
 from vtlive import FRAME_S
 from vtlive.daemon.protocol import MALFORMED, PhoneEvent, Word, encode
+from vtlive.engine.description import Kind
 from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
-from vtlive.tract import ARTICULATORS, POINTS, SIGNALS, TRACT_VARIABLES
-
-Kind = Literal["phonemes", "audio"]
+from vtlive.tract import ARTICULATORS, POINTS
+from vtlive.tract.channels import UNNAMED_SIGNALS, UNNAMED_VARIABLES, check_channel_names
 
 
 class Frame(Struct, omit_defaults=True, gc=False):
-    """One frame as it travels."""
+    """One frame as it travels. It always has the first release's channels, NaN if need be, since clients read them."""
 
     stream: str
     index: int
@@ -34,6 +35,7 @@ class Frame(Struct, omit_defaults=True, gc=False):
     pitch_hz: float
     level_db: float
     articulators: Annotated[tuple[Word, ...], Meta(min_length=1, max_length=64)] = ARTICULATORS
+    signals: dict[str, float] | None = None  # all of them by name, if they are not just the five above
 
     @property
     def contours_mm(self) -> np.ndarray:
@@ -58,7 +60,13 @@ class SharedInput(Struct, omit_defaults=True):
 
 _decode_frame = msgspec.msgpack.Decoder(Frame).decode
 decode_input = msgspec.msgpack.Decoder(SharedInput).decode
-_Variables = msgspec.defstruct("_Variables", TRACT_VARIABLES, gc=False)  # encodes as a map, at half a dict's cost
+
+
+@lru_cache
+def _variables_type(names: tuple[str, ...]) -> type:
+    """It encodes as a map, at half a dict's cost."""
+    lacking = [(name, float, math.nan) for name in UNNAMED_VARIABLES if name not in names]
+    return msgspec.defstruct("Variables", [*names, *lacking], gc=False)
 
 
 def topic(stream: str | None, of: str = "frame") -> bytes:
@@ -69,7 +77,11 @@ def topic(stream: str | None, of: str = "frame") -> bytes:
 def encode_frame(stream: str, frames: Frames, row: int = 0, final: bool = False, kind: Kind = "phonemes") -> bytes:
     """One row of a run of frames, as the second part of a published message."""
     index = frames.first + row
-    lateral, voicing, confidence, pitch_hz, level_db = frames.signals[row].tolist()
+    values, signals = frames.signals[row].tolist(), None
+    if frames.signal_names != UNNAMED_SIGNALS:
+        signals = dict(zip(frames.signal_names, values, strict=True))
+        values = [signals.get(name, math.nan) for name in UNNAMED_SIGNALS]
+    lateral, voicing, confidence, pitch_hz, level_db = values
     return encode(
         Frame(
             stream,
@@ -77,7 +89,7 @@ def encode_frame(stream: str, frames: Frames, row: int = 0, final: bool = False,
             index * FRAME_S,
             final,
             frames.contours[row].tobytes(),
-            _Variables(*frames.tract_variables[row].tolist()),  # type: ignore[arg-type]
+            _variables_type(frames.variable_names)(*frames.tract_variables[row].tolist()),
             kind,
             frames.phones[row],
             lateral,
@@ -86,6 +98,7 @@ def encode_frame(stream: str, frames: Frames, row: int = 0, final: bool = False,
             pitch_hz,
             level_db,
             ARTICULATORS if frames.articulators == ARTICULATORS else frames.articulators,  # omitted by identity
+            signals,
         )
     )
 
@@ -100,15 +113,31 @@ def decode_frame(data: bytes) -> Frame:
     return frame
 
 
+@lru_cache
+def _channels(variables: tuple[str, ...], signals: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names of the columns that a frame's maps become. Not every language keeps a map's order."""
+    variables = tuple(dict.fromkeys(UNNAMED_VARIABLES + variables))
+    try:
+        check_channel_names(variables + signals)
+    except ValueError as error:
+        raise VtliveError(f"bad frame: {error}") from None
+    return variables, signals
+
+
 def join_frames(run: Sequence[Frame]) -> Frames:
-    """Consecutive frames of one stream as arrays."""
-    variables = [[frame.tract_variables.get(name, math.nan) for name in TRACT_VARIABLES] for frame in run]
-    signals = [[getattr(frame, name) for name in SIGNALS] for frame in run]
+    """Consecutive frames of one stream as arrays, with the channels of the first."""
+    first = run[0]
+    variable_names, signal_names = _channels(tuple(first.tract_variables), tuple(first.signals or UNNAMED_SIGNALS))
+    variables = [[frame.tract_variables.get(name, math.nan) for name in variable_names] for frame in run]
+    maps = [frame.signals or {name: getattr(frame, name) for name in UNNAMED_SIGNALS} for frame in run]
+    signals = [[named.get(name, math.nan) for name in signal_names] for named in maps]
     return Frames(
-        run[0].index,
-        run[0].articulators,
-        np.stack([frame.contours_mm for frame in run]),
+        first.index,
+        first.articulators,
+        np.array([frame.contours_mm for frame in run]),
         np.array(variables, np.float32),
         np.array(signals, np.float32),
         [frame.phone for frame in run],
+        variable_names=variable_names,
+        signal_names=signal_names,
     )

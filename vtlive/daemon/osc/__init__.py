@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
-from vtlive.daemon.osc.listener import Listener
-from vtlive.daemon.osc.output import Output
+from vtlive.daemon.osc.command_socket import CommandSocket
+from vtlive.daemon.osc.destinations import Destinations
 from vtlive.daemon.server import Server
 
 
@@ -14,12 +14,13 @@ def attach_osc(server: Server, destinations: Sequence[str], listen: str | None =
     """Have a server send to each `[MAPPING@]HOST:PORT`, and take input at `[HOST:]PORT`."""
     with ExitStack() as stack:
         if destinations:
-            server.outputs.append(stack.enter_context(closing(Output(destinations))).send)
+            sending = stack.enter_context(closing(Destinations(destinations, server.catalogue.channels)))
+            server.outputs.append(sending.send)
         if listen is not None:
-            listener = stack.enter_context(closing(Listener(listen, server.submit)))
+            commands = stack.enter_context(closing(CommandSocket(listen, server.submit)))
             # Text is prepared in a thread, which would otherwise keep a due frame waiting 5 ms at a time.
             stack.callback(sys.setswitchinterval, sys.getswitchinterval())
             sys.setswitchinterval(0.0002)
-            server.add_input(listener.socket, listener.read)
-            server.add_input(listener.bell, listener.resume)
+            server.add_input(commands.socket, commands.read)
+            server.add_input(commands.bell, commands.resume)
         yield

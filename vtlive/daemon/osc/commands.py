@@ -26,7 +26,7 @@ USAGE = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class OpenArguments:
     """What `open` said. It holds for the stream's name until the next `open`."""
 
     options: dict[str, Any] = field(default_factory=dict)
@@ -59,7 +59,7 @@ class Command:
             raise VtliveError(f"`{self.verb}` takes {USAGE[self.verb]}, not {reprlib.repr(self.arguments)}")
         return kinds
 
-    def settings(self) -> Settings:
+    def settings(self) -> OpenArguments:
         self._require("(s[sn])*")
         given = dict(zip(self.arguments[::2], self.arguments[1::2], strict=True))
         alphabet, rate = alphabet_named(str(given.pop("alphabet", "ipa"))), given.pop("rate", 1.0)
@@ -70,9 +70,9 @@ class Command:
 
             if not RATES[0] <= rate <= RATES[1]:
                 raise VtliveError(f"the rate is a speed from {RATES[0]} to {RATES[1]}, with 1 as normal, not {rate:g}")
-        return Settings(given, alphabet, rate)
+        return OpenArguments(given, alphabet, rate)
 
-    def message(self, settings: Settings) -> dict[str, Any]:
+    def message(self, settings: OpenArguments) -> dict[str, Any]:
         """The same request in the protocol. For `text` this takes as long as speaking it, so give it a thread."""
         arguments = self.arguments
         base = {"stream": self.stream, "options": settings.options or None, "alphabet": settings.alphabet}
@@ -94,7 +94,7 @@ class Command:
                 return {"type": "open", "stream": self.stream} | settings.options
         return {"type": self.verb, "stream": self.stream}  # a button's value, if one came along, means nothing
 
-    def _spoken(self, settings: Settings) -> dict[str, Any]:
+    def _spoken(self, settings: OpenArguments) -> dict[str, Any]:
         from vtlive.phones.speak import speak  # espeak-ng is loaded only for those who send text
 
         self._require("[sn]+")

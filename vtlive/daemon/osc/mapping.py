@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
-from vtlive.daemon.osc.message import Argument, Constant, Curve, Message, Tracked, When
-from vtlive.daemon.osc.signals import SENDABLE
+from vtlive.daemon.osc.message import Argument, Constant, Curve, MappedMessage, Tracked, When
+from vtlive.daemon.osc.signals import SENDABLE, Signal, channel_signal
 from vtlive.daemon.osc.udp import ARGUMENTS, BUNDLE_OVERHEAD_BYTES, DATAGRAM_BYTES
 from vtlive.daemon.protocol import Name
 from vtlive.errors import VtliveError
@@ -63,15 +63,16 @@ class MappingFile(Struct, forbid_unknown_fields=True):
 
 
 class Mapping(Struct):
-    messages: list[Message]
+    messages: list[MappedMessage]
     port: int | None
     streams: list[str] | None
     bundle: bool
     shared: bool  # whether the receiver can tell streams apart
 
 
-def load_mapping(name: str) -> Mapping:
-    """A preset, or a TOML file."""
+def load_mapping(name: str, channels: Collection[str] = ()) -> Mapping:
+    """A preset, or a TOML file. It may also send `channels`, which are the models' own."""
+    known = {channel: channel_signal(channel) for channel in sorted(channels) if channel not in SENDABLE} | SENDABLE
     path = PRESETS.get(name) or Path(name).expanduser()
     if not path.is_file():
         raise VtliveError(f"'{name}' is not HOST:PORT, a file or a preset: the presets are {', '.join(PRESETS)}")
@@ -80,7 +81,7 @@ def load_mapping(name: str) -> Mapping:
         if isinstance(version := table.get("version"), int) and version > FORMAT_VERSION:
             raise VtliveError(f"its `version` is {version}, newer than this vtlive: upgrade vtlive")
         file = msgspec.convert(table, MappingFile)
-        messages = [_message(send, file, f"$.send[{number}]") for number, send in enumerate(file.send)]
+        messages = [_message(send, file, known, f"$.send[{number}]") for number, send in enumerate(file.send)]
     except (VtliveError, ValueError, msgspec.ValidationError, RecursionError) as error:
         raise VtliveError(f"the mapping {name} is wrong: {error}") from None
     shared = any(_names_stream(send) for send in file.send)
@@ -96,13 +97,13 @@ def _wrong(problem: str, key: str) -> VtliveError:
     return VtliveError(f"{problem} - at `{key}`")  # as msgspec words its own
 
 
-def _message(send: Send, file: MappingFile, key: str) -> Message:
+def _message(send: Send, file: MappingFile, known: dict[str, Signal], key: str) -> MappedMessage:
     if not _ADDRESS.fullmatch(send.address):
         rule = "it starts with /, is ASCII without spaces or # * , ? [ ] { }, and may hold {stream}"
         raise _wrong(f"{send.address!r} is not an OSC address: {rule}", f"{key}.address")
     arguments: list[Argument] = []
     if send.values is None and (send.signal is not None or send.text is not None):
-        arguments.append(_argument(send, file, key))
+        arguments.append(_argument(send, file, known, key))
     elif send.signal is not None or send.text is not None:
         raise _wrong("`values` goes without `signal` and `text`", f"{key}.values")
     elif not send.values and (send.to or send.source or send.times or send.smooth_ms or send.sustain or send.type):
@@ -116,8 +117,8 @@ def _message(send: Send, file: MappingFile, key: str) -> Message:
         value = Value(signal=value) if isinstance(value, str) else value
         said = {name: it for name, it in msgspec.structs.asdict(value).items() if it not in (None, [])}
         numeric = value.signal is not None and value.signal not in ("phone", "stream")
-        arguments.append(_argument(Value(**own | said) if numeric else value, file, f"{key}.values[{number}]"))
-    message = Message(send.address, arguments, send.when, send.rate_hz or file.rate_hz)
+        arguments.append(_argument(Value(**own | said) if numeric else value, file, known, f"{key}.values[{number}]"))
+    message = MappedMessage(send.address, arguments, send.when, send.rate_hz or file.rate_hz)
     if len(message.tags) > ARGUMENTS or message.most_bytes + BUNDLE_OVERHEAD_BYTES > DATAGRAM_BYTES:
         size = f"{len(message.tags)} arguments and up to {message.most_bytes + BUNDLE_OVERHEAD_BYTES} bytes"
         advice = f"the limits are {ARGUMENTS} and {DATAGRAM_BYTES}: split it, as in `area_cm2[0:200]`"
@@ -125,18 +126,20 @@ def _message(send: Send, file: MappingFile, key: str) -> Message:
     return message
 
 
-def _argument(value: Value, file: MappingFile, key: str) -> Argument:
+def _argument(value: Value, file: MappingFile, known: dict[str, Signal], key: str) -> Argument:
     shaped = value.to or value.source or value.times or value.smooth_ms or value.sustain or value.type
     if value.text is not None:
         if shaped or value.signal is not None:
             raise _wrong("`text` goes alone", f"{key}.text")
         return Constant(value.text)
-    curve = _curve(value, file.sections, key)
+    curve = _curve(value, file.sections, known, key)
     if curve.signal.tag == "s":
         if shaped:
             raise _wrong(f"'{value.signal}' is text, which cannot be scaled or smoothed", key)
         return Tracked(curve, [], 0, False, "s")
-    factors = [_curve(factor, file.sections, f"{key}.times[{number}]") for number, factor in enumerate(value.times)]
+    factors = [
+        _curve(factor, file.sections, known, f"{key}.times[{number}]") for number, factor in enumerate(value.times)
+    ]
     if any(factor.size != 1 or factor.signal.tag == "s" for factor in factors):
         raise _wrong("a factor must be one number", f"{key}.times")
     whole = value.type == "int" or (curve.signal.tag == "i" and not shaped)
@@ -144,16 +147,16 @@ def _argument(value: Value, file: MappingFile, key: str) -> Argument:
     return Tracked(curve, factors, smooth_ms or 0, bool(value.sustain), "i" if whole else "f")
 
 
-def _curve(scaling: Scaling, sections: int, key: str) -> Curve:
+def _curve(scaling: Scaling, sections: int, known: dict[str, Signal], key: str) -> Curve:
     if scaling.signal is None:
         raise _wrong("`signal` is missing", key)
     parts = _SIGNAL.fullmatch(scaling.signal)
-    if parts is None or parts[1] not in SENDABLE:
-        names = {name.lower(): name for name in SENDABLE}
+    if parts is None or parts[1] not in known:
+        names = {name.lower(): name for name in known}
         near = difflib.get_close_matches(scaling.signal.lower()[:64], names, 1)
-        advice = f"did you mean '{names[near[0]]}'?" if near else f"the signals are {', '.join(SENDABLE)}"
+        advice = f"did you mean '{names[near[0]]}'?" if near else f"the signals are {', '.join(known)}"
         raise _wrong(f"there is no signal {scaling.signal[:64]!r}: {advice}", f"{key}.signal")
-    signal = SENDABLE[parts[1]]
+    signal = known[parts[1]]
     size = signal.size * (sections if signal.per_section else 1)
     start, stop = (0, size) if parts[2] is None else (int(parts[2]), int(parts[3] or int(parts[2]) + 1))
     if not start < stop <= size:

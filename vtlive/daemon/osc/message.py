@@ -96,7 +96,7 @@ class Tracked:
 Argument = Constant | Tracked
 
 
-class Message:
+class MappedMessage:
     def __init__(self, address: str, arguments: Sequence[Argument], when: When, rate_hz: float | None) -> None:
         self._address, self._arguments, self._when = address, arguments, when
         self.slow = any(argument.slow for argument in arguments)

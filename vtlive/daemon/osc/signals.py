@@ -10,8 +10,9 @@ import numpy as np
 
 from vtlive import FRAME_S
 from vtlive.engine import Frames
-from vtlive.tract import ARTICULATORS, POINTS, SIGNALS, TRACT_VARIABLES
+from vtlive.tract import ARTICULATORS, CHANNELS, POINTS
 from vtlive.tract.air import AirColumn, air_column, nasal_cm2
+from vtlive.tract.channels import UNNAMED_VARIABLES
 from vtlive.tract.cuts import CUTS, REGIONS
 
 Range = tuple[float, float]
@@ -24,16 +25,20 @@ class Moment:
     def __init__(self, stream: str, frames: Frames, row: int, final: bool) -> None:
         self.stream, self.frames, self.row, self.final = stream, frames, row, final
         self.index = frames.first + row
-        self.variables: list[float] = frames.tract_variables[row].tolist()
+        self._channels: dict[str, float] = {}
         self._measured: dict[object, list[float]] = {}
 
-    @cached_property
-    def signals(self) -> dict[str, float]:
-        return dict(zip(SIGNALS, self.frames.signals[self.row].tolist(), strict=True))
+    def channel(self, name: str) -> float:
+        """A tract variable or a signal; NaN if the model lacks it."""
+        if not self._channels:
+            frames, row = self.frames, self.row
+            values = frames.tract_variables[row].tolist() + frames.signals[row].tolist()
+            self._channels = dict(zip(frames.variable_names + frames.signal_names, values, strict=True))
+        return self._channels.get(name, math.nan)
 
     @cached_property
     def column(self) -> AirColumn | None:
-        return air_column(self.frames.contours[self.row], self.frames.articulators, self.signals["lateral"])
+        return air_column(self.frames.contours[self.row], self.frames.articulators, self.channel("lateral"))
 
     def of_column(self, read: Callable[[AirColumn, int], Any], sections: int, size: int) -> list[float]:
         """Some measure of the air column; NaN if the contours enclose none."""
@@ -64,13 +69,15 @@ def _one(read: Callable[[Moment], Any], usual: Range | None = None, tag: Literal
     return Signal(lambda moment, _: (read(moment),), [usual] if usual else (), tag=tag)
 
 
-def _variable(name: str) -> Signal:
-    column = TRACT_VARIABLES.index(name)
-    return _one(lambda moment: moment.variables[column], _USUAL[name])
+def channel_signal(name: str) -> Signal:
+    return _one(lambda moment: moment.channel(name), CHANNELS[name].usual if name in CHANNELS else None)
 
 
-def _signal(name: str) -> Signal:
-    return _one(lambda moment: moment.signals[name], _USUAL[name])
+def _eight_variables(moment: Moment, _: int) -> list[float]:
+    """Always these, in this order, since a receiver counts its arguments."""
+    if moment.frames.variable_names == UNNAMED_VARIABLES:
+        return moment.frames.tract_variables[moment.row].tolist()
+    return list(map(moment.channel, UNNAMED_VARIABLES))
 
 
 def _contour(name: str) -> Signal:
@@ -91,32 +98,16 @@ def _midi(pitch_hz: float) -> float:
 
 
 def _amplitude(level_db: float) -> float:
-    return 0.0 if level_db <= _USUAL["level_db"][0] else 10 ** (min(level_db, 0) / 20)
+    return 0.0 if level_db <= CHANNELS["level_db"].usual[0] else 10 ** (min(level_db, 0) / 20)
 
 
-_USUAL: dict[str, Range] = {
-    "LA": (0, 20),
-    "LP": (8, 24),
-    "TTCD": (0, 25),
-    "TTCL": (0, 50),
-    "TBCD": (0, 20),
-    "TBCL": (35, 95),
-    "VEL": (0, 8),
-    "GLO": (0, 6),
-    "lateral": (0, 1),
-    "voicing": (0, 1),
-    "confidence": (0, 1),
-    "pitch_hz": (0, 500),
-    "level_db": (-90, 0),
-}
 _PICTURE_MM = ((-110.0, 40.0), (-100.0, 50.0))  # a square, so that scaled contours keep their shape
 
 SENDABLE: dict[str, Signal] = {
-    "tv": Signal(lambda moment, _: moment.variables, [_USUAL[name] for name in TRACT_VARIABLES], len(TRACT_VARIABLES)),
-    **{name: _variable(name) for name in TRACT_VARIABLES},
-    **{name: _signal(name) for name in SIGNALS},
-    "pitch_midi": _one(lambda moment: _midi(moment.signals["pitch_hz"]), (0, 127)),
-    "amplitude": _one(lambda moment: _amplitude(moment.signals["level_db"]), (0, 1)),
+    "tv": Signal(_eight_variables, [CHANNELS[name].usual for name in UNNAMED_VARIABLES], len(UNNAMED_VARIABLES)),
+    **{name: channel_signal(name) for name in CHANNELS},
+    "pitch_midi": _one(lambda moment: _midi(moment.channel("pitch_hz")), (0, 127)),
+    "amplitude": _one(lambda moment: _amplitude(moment.channel("level_db")), (0, 1)),
     "jaw_mm": _one(lambda moment: -float(moment.contour("lower-incisor")[:, 1].max()), (0, 12)),
     "tongue_front_mm": _one(lambda moment: float(moment.contour("tongue")[:, 0].max()), (-30, 5)),
     **{name: _contour(name) for name in ARTICULATORS},
@@ -126,7 +117,7 @@ SENDABLE: dict[str, Signal] = {
     "length_mm": _air(lambda column, _: column.length_mm, [(140, 210)]),
     "formants_hz": _air(lambda column, _: column.formants_hz(), [(150, 950), (500, 2600), (1500, 3500), (2500, 4500)]),
     "narrowest_cm2": _air(lambda column, _: column.cut_areas_cm2[-_ORAL_CUTS:].min(), [(0, 3)]),
-    "nasal_cm2": _one(lambda moment: nasal_cm2(moment.variables[TRACT_VARIABLES.index("VEL")]), (0, 2)),
+    "nasal_cm2": _one(lambda moment: nasal_cm2(moment.channel("VEL")), (0, 2)),
     "phone": _one(lambda moment: moment.frames.phones[moment.row], tag="s"),
     "stream": _one(lambda moment: moment.stream, tag="s"),
     "index": _one(lambda moment: moment.index, tag="i"),

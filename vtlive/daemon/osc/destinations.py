@@ -2,7 +2,7 @@
 
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing
 
 from vtlive.daemon.osc.mapping import load_mapping
@@ -16,11 +16,11 @@ from vtlive.errors import VtliveError
 class Destination:
     """One `[MAPPING@]HOST:PORT`. It has a socket of its own, so that a host that is down fills no other's buffer."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, channels: Collection[str]) -> None:
         name, _, place = text.rpartition("@")
         if text.lower().endswith(".toml") or not (name or ":" in text or text.isdecimal()):
             name, place = text, ""
-        self._mapping = load_mapping(name or "default")
+        self._mapping = load_mapping(name or "default", channels)
         if not place and self._mapping.port is None:
             raise VtliveError(f"the mapping {name} names no `port`: write {name}@HOST:PORT")
         self._socket, self._address = open_socket(place or str(self._mapping.port))
@@ -69,10 +69,10 @@ class Destination:
             self._socket.send(datagram)
 
 
-class Output:
-    def __init__(self, destinations: Sequence[str]) -> None:
+class Destinations:
+    def __init__(self, destinations: Sequence[str], channels: Collection[str] = ()) -> None:
         with ExitStack() as stack:
-            self._destinations = [stack.enter_context(closing(Destination(text))) for text in destinations]
+            self._destinations = [stack.enter_context(closing(Destination(text, channels))) for text in destinations]
             self.close = stack.pop_all().close
         self._destinations.sort(key=lambda destination: destination.slow)  # the air column keeps no other waiting
 

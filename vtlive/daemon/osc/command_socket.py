@@ -12,7 +12,7 @@ from typing import Any
 
 from pythonosc.parsing.osc_types import write_string
 
-from vtlive.daemon.osc.commands import Command, Settings
+from vtlive.daemon.osc.commands import Command, OpenArguments
 from vtlive.daemon.osc.udp import head, is_loopback, open_socket, unbundle
 from vtlive.daemon.protocol import LIMITS
 from vtlive.errors import VtliveError
@@ -31,7 +31,7 @@ class _Waiting:
     spoken: Future[dict[str, Any]] | None = None
 
 
-class Listener:
+class CommandSocket:
     """Call `read` when `socket` is readable, and `resume` when `bell` is."""
 
     def __init__(self, place: str, submit: Callable[[dict[str, Any], Hashable], None]) -> None:
@@ -47,7 +47,7 @@ class Listener:
         self.bell, self._clapper = socket.socketpair()
         self._speaker = ThreadPoolExecutor(1)
         # By sending host and stream. Not by port, as tools such as oscsend take a new one for each message.
-        self._settings: dict[tuple[str, str], Settings] = {}
+        self._settings: dict[tuple[str, str], OpenArguments] = {}
         self._waiting: dict[tuple[str, str], deque[_Waiting]] = {}
         self._printed_s = -_PRINT_EVERY_S
 
@@ -98,7 +98,7 @@ class Listener:
         while queue:
             item = queue[0]
             if item.command.verb == "text" and item.spoken is None:
-                item.spoken = self._speaker.submit(item.command.message, self._settings.get(key, Settings()))
+                item.spoken = self._speaker.submit(item.command.message, self._settings.get(key, OpenArguments()))
                 item.spoken.add_done_callback(lambda done: done.cancelled() or self._clapper.send(b"!"))
             if item.spoken is not None and not item.spoken.done():
                 return
@@ -108,7 +108,7 @@ class Listener:
 
     def _act(self, key: tuple[str, str], item: _Waiting) -> None:
         command = item.command
-        settings = command.settings() if command.verb == "open" else self._settings.get(key, Settings())
+        settings = command.settings() if command.verb == "open" else self._settings.get(key, OpenArguments())
         self._submit(command.message(settings) if item.spoken is None else item.spoken.result(), ("osc", key[0]))
         if command.verb == "open" or key in self._settings:
             self._settings.pop(key, None)
