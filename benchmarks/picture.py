@@ -1,4 +1,5 @@
-"""The cost of a frame in the window, beside the same shapes as VisPy Polygons, and the speed of video.
+"""The cost of a frame in the window, beside the same shapes as VisPy Polygons, the size of a
+display list, and the speed of video.
 
 Run it on a display, or under `xvfb-run -s "-screen 0 1600x1000x24"` for software GL.
 """
@@ -6,8 +7,10 @@ Run it on a display, or under `xvfb-run -s "-screen 0 1600x1000x24"` for softwar
 import os
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from PySide6.QtTest import QTest
 from vispy import gloo, scene
@@ -15,11 +18,13 @@ from vispy import gloo, scene
 from vtlive.engine import Frames
 from vtlive.phones.speak import speak
 from vtlive.view.application import application
-from vtlive.view.artwork import backdrop
-from vtlive.view.cues import Cues
-from vtlive.view.head import Head
 from vtlive.view.look import PALETTES, Look
-from vtlive.view.pose import Pose
+from vtlive.view.picture.artwork import backdrop
+from vtlive.view.picture.composer import Composer
+from vtlive.view.picture.cues import Cues
+from vtlive.view.picture.display_list import Group
+from vtlive.view.picture.head import Head
+from vtlive.view.picture.posture import Posture
 from vtlive.view.video import Clip, VideoOptions, render_video
 from vtlive.view.widget import SceneWidget
 
@@ -67,8 +72,9 @@ def polygons(frames):
     view = canvas.central_widget.add_view(camera=scene.PanZoomCamera((-132, -116, 192, 208), aspect=1))
 
     def filled(row):
-        head = Head(Pose.last_of(frames[row : row + 1]))
-        return head, [shape for shape in head.shapes() + Cues(head.pose, head).shapes(0) if shape.fill]
+        head = Head(Posture.last_of(frames[row : row + 1]))
+        signs = [shape for group in Cues(head.pose, head).signs(0) for shape in group.items]
+        return head, [shape for shape in head.shapes() + signs if shape.fill]
 
     def add(shape):
         return scene.Polygon(shape.points, color=PALETTES["light"][shape.fill], parent=view.scene)
@@ -98,6 +104,27 @@ def polygons(frames):
     return costs
 
 
+def kilobytes_a_second(frames, look):
+    """At 55 display lists a second: still groups once, points as steps of 1/16 mm or pixel, and one deflate stream."""
+    composer, sent, stream, total = Composer(look), set(), zlib.compressobj(), 0
+
+    def unsent(item):
+        if not isinstance(item, Group):
+            return item
+        known = item.still and item.still in sent
+        sent.add(item.still)
+        return msgspec.structs.replace(item, items=[] if known else [unsent(each) for each in item.items])
+
+    def steps(points):
+        return np.diff(np.rint(16 * points), axis=0, prepend=0).astype("<i2").T.tobytes()
+
+    for row in range(len(frames)):
+        composer.show(frames[row : row + 1])
+        packed = msgspec.msgpack.encode([unsent(item) for item in composer.compose(*SIZE).items], enc_hook=steps)
+        total += len(stream.compress(packed) + stream.flush(zlib.Z_SYNC_FLUSH))
+    return 55 * total / len(frames) / 1000
+
+
 def main():
     application(windows=True)
     clip = Clip.of_speech(speak(TEXT))
@@ -108,6 +135,8 @@ def main():
     report("anatomy, VTLIVE_CANVAS=vispy", window(frames, Look(), "vispy"))
     theirs = report("the same shapes as Polygons", polygons(frames))
     print(f"faster than Polygons by {theirs[0] / ours[0]:.0f} times (CPU: {theirs[1] / ours[1]:.0f})")
+    for name, look in (("anatomy", Look()), ("with labels and traces", Look(labels=True, traces=True))):
+        print(f"display lists, {name}: {kilobytes_a_second(frames, look):.0f} kB/s")
     with tempfile.TemporaryDirectory() as folder:
         for name in ("out.mp4", "out.webm", "out.gif"):
             options = VideoOptions(SIZE, look=Look(transparent=name == "out.webm"))

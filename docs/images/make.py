@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter
 from vtlive.engine import animate
 from vtlive.phones import INVENTORIES
 from vtlive.phones.speak import speak
-from vtlive.view.ink import Ink, blank_image
 from vtlive.view.look import Look
+from vtlive.view.painters.qpainter import QtPainter, blank_image
 from vtlive.view.scene import Scene
 from vtlive.view.video import Clip, VideoOptions, render_video
 from vtlive.view.video.timeline import phone_peaks
@@ -46,11 +46,11 @@ def phone_sheet():
     image, top = blank_image(COLUMNS * CELL_PX, sum(heights), False), 0
     look = Look(close=True, legend=False, source=False)
     with QPainter(image) as painter:
-        ink = Ink(painter, "light")
-        painter.fillRect(image.rect(), ink.colour("paper"))
+        sheet = QtPainter(painter, "light")
+        painter.fillRect(image.rect(), sheet.colour("paper"))
         for (language, phones), height in zip(groups.items(), heights, strict=True):
             painter.resetTransform()
-            ink.text(LANGUAGES[language] + (" adds" if top else ""), 12, top + 0.55 * HEADING_PX, 30, bold=True)
+            sheet.text(LANGUAGES[language] + (" adds" if top else ""), 12, top + 0.55 * HEADING_PX, 30, bold=True)
             for number, phone in enumerate(phones):
                 row, column = divmod(number, COLUMNS)
                 box = QRect(column * CELL_PX + 4, top + HEADING_PX + row * CELL_PX, CELL_PX - 8, CELL_PX - 8)

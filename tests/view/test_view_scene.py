@@ -2,17 +2,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgRenderer
 from scipy import ndimage
 from virtual_screen import virtual_screen  # noqa: F401
 
 from vtlive.engine import animate, load_model
 from vtlive.phones import INVENTORIES
-from vtlive.view.cues import Cues
-from vtlive.view.curves import lengths
-from vtlive.view.head import Head
-from vtlive.view.ink import pixels
+from vtlive.tract.polyline import lengths
 from vtlive.view.look import PALETTES, Look, Region
-from vtlive.view.pose import Pose, fit_head
+from vtlive.view.painters.lettering import line_outline, line_width
+from vtlive.view.painters.qpainter import blank_image, pixels
+from vtlive.view.painters.svg import svg_document
+from vtlive.view.picture.cues import Cues
+from vtlive.view.picture.head import Head
+from vtlive.view.picture.posture import Posture, fit_head
 from vtlive.view.scene import Scene
 from vtlive.view.video.timeline import phone_peaks
 
@@ -29,7 +33,8 @@ def said(phone, language="en"):
 def picture(frames, look=BARE, size=(300, 325), kind="phonemes", **settings):
     scene = Scene(look)
     scene.show(frames, kind)
-    vars(scene).update(settings)
+    for name, value in settings.items():
+        setattr(scene, name, value)
     image = scene.image(*size)
     return pixels(image).astype(int)
 
@@ -54,7 +59,7 @@ def poses():
 @pytest.mark.parametrize("speaker", [lambda frames: frames, as_a_child], ids=["shipped", "child"])
 def test_no_pose_opens_a_hole_in_the_head(poses, speaker):
     for frames in map(speaker, poses):
-        assert fit_head(Pose.last_of(frames)) is not None
+        assert fit_head(Posture.last_of(frames)) is not None
         parts, _ = ndimage.label(picture(frames, replace(BARE, transparent=True))[..., 3] < 200, np.ones((3, 3)))
         outside = np.unique(np.r_[parts[0], parts[-1], parts[:, 0], parts[:, -1], 0])
         assert (~np.isin(parts, outside)).sum() <= 3, frames.phones
@@ -63,7 +68,7 @@ def test_no_pose_opens_a_hole_in_the_head(poses, speaker):
 def test_the_skin_has_no_spikes_and_the_chin_follows_the_jaw(poses):
     chins, teeth = [], []
     for frames in poses:
-        head = Head(Pose.last_of(frames))
+        head = Head(Posture.last_of(frames))
         outline = next(shape for shape in head.shapes() if shape.fill == "skin").points
         skin = outline[lengths(outline - head.pose["lower-lip"][30]).argmin() :]
         steps = np.diff(skin @ (1, 1j))
@@ -94,20 +99,21 @@ def test_the_skin_has_no_spikes_and_the_chin_follows_the_jaw(poses):
     ],
 )
 def test_cues_say_what_a_teacher_would(phone, place, air, voice):
-    pose = Pose.last_of(said(phone))
+    pose = Posture.last_of(said(phone))
     words = Cues(pose, Head(pose)).words()
     assert place in words[0] and air in words[1] and words[2] == f"Voice {voice}"
 
 
 def test_narrow_lips_are_called_rounded_when_they_are():
-    pose = Pose.last_of(said("w"))
+    pose = Posture.last_of(said("w"))
     assert "Lips rounded" in [each.words for each in Cues(pose, Head(pose)).narrowings]
 
 
 def test_arrows_leave_by_the_nose_or_the_mouth_or_not_at_all():
     def exits(phone):
-        pose = Pose.last_of(said(phone))
-        points = np.concatenate([shape.points for shape in Cues(pose, Head(pose)).shapes(0) if shape.fill == "flow"])
+        pose = Posture.last_of(said(phone))
+        air = next(group for group in Cues(pose, Head(pose)).signs(0) if group.name == "air")
+        points = np.concatenate([shape.points for shape in air.items if shape.fill == "flow"])
         outside = points[points[:, 0] > 20]
         return bool((outside[:, 1] > 10).any()), bool((outside[:, 1] < 5).any())
 
@@ -183,6 +189,31 @@ def test_the_tilde_of_a_nasal_vowel_stands_above_it():
     plain, nasal = (picture(replace(frames, phones=[phone]), look, (600, 650)) for phone in ("ɛ", "ɛ̃"))
     letter, tilde = np.nonzero(covered(plain, "text"))[0], np.nonzero((plain != nasal).any(-1))[0]
     assert tilde.max() < letter[letter > 300].min()
+
+
+LOOKS = [
+    Look(labels=True, traces=True),
+    Look("contours", "dark", mirror=True, labels=True),
+    Look(close=True, transparent=True),
+]
+
+
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize(("size", "confidence"), [((640, 360), 1.0), ((400, 500), 0.3)])
+def test_an_svg_looks_like_the_image(look, size, confidence):
+    frames = animate([("s", 160), ("ɛ̃", 160), ("l", 160)])[:22]
+    frames.track("confidence")[:] = confidence
+    scene = Scene(look)
+    scene.show(frames)
+    scene.title, scene.target, scene.region = "ɛ̃ नमस्ते", said("u"), Region("tongue", 22, 38)
+    image, drawing = scene.image(*size), blank_image(*size, transparent=True)
+    with QPainter(drawing) as painter:
+        QSvgRenderer(svg_document([scene.compose(*size)], line_width, line_outline)).render(painter)
+    difference = np.abs(pixels(image).astype(int) - pixels(drawing))
+    # Qt's reader does not clip, so only what the tract's area cannot spill into is the same everywhere.
+    area = next(item.clip for item in scene.compose(*size).items if getattr(item, "name", "") == "tract")
+    inside = difference[: int(area.bottom), int(area.left) : int(area.right)]
+    assert inside.mean() < 1.5 and (inside.max(-1) > 128).mean() < 0.002
 
 
 @pytest.mark.parametrize("theme", PALETTES)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import unicodedata
+import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
@@ -12,10 +13,11 @@ from virtual_screen import virtual_screen  # noqa: F401
 
 from vtlive.engine import load_model
 from vtlive.errors import VtliveError
-from vtlive.view.ink import pixels
 from vtlive.view.look import Look
-from vtlive.view.painters.lettering import typeset
-from vtlive.view.picture.titles import title_lines
+from vtlive.view.painters.lettering import line_outline, line_width, typeset
+from vtlive.view.painters.qpainter import pixels
+from vtlive.view.painters.svg import svg_document
+from vtlive.view.picture.titles import right_to_left, title_lines
 from vtlive.view.scene import Scene
 
 pytestmark = pytest.mark.usefixtures("virtual_screen")
@@ -61,6 +63,21 @@ def test_a_long_title_without_spaces_is_cut_between_syllables(syllable, most):
     assert len(lines) == most and lines[-1].endswith(" …")
     for line in lines:
         assert line.count(syllable) > 10 and not line.replace(syllable, "").strip(" …")
+
+
+@pytest.mark.parametrize("word", WORDS)
+def test_an_svg_has_the_title_as_text_and_as_outlines_unless_it_is_in_colour(word):
+    title = ET.fromstring(svg_document([titled(word).compose(960, 540)], line_width, line_outline)).find(
+        ".//*[@class='title']"
+    )
+    assert word in title.find("{*}text").text
+    assert (title.find("{*}path") is None) == ("😀" in word) == (title.find("{*}text").get("fill-opacity") is None)
+
+
+def test_a_right_to_left_title_starts_at_the_right_on_both_of_its_lines():
+    assert np.flatnonzero((panel("שלום!") != panel("")).any((0, 2))).min() > 200
+    lines = title_lines("שלום " * 9 + "hello עולם", 2)
+    assert "hello" in lines[1] and all(map(right_to_left, lines))
 
 
 def test_invisible_characters_need_no_font():

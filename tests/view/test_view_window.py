@@ -17,11 +17,11 @@ from vtlive.daemon.client import Client
 from vtlive.daemon.private import PrivateDaemon
 from vtlive.daemon.wire import decode_frame, encode_frame
 from vtlive.engine import animate, load_model
-from vtlive.view.follow import Follower
-from vtlive.view.ink import pixels
+from vtlive.view.live.follow import Follower
+from vtlive.view.live.viewer import Viewer
 from vtlive.view.look import PALETTES
+from vtlive.view.painters.qpainter import pixels
 from vtlive.view.widget import SceneWidget
-from vtlive.view.window import Viewer
 
 pytestmark = pytest.mark.usefixtures("virtual_screen")
 VTLIVE = [sys.executable, "-m", "vtlive"]

@@ -29,7 +29,7 @@ def demo(
 ) -> None:
     """Start a daemon and a window, and speak a sentence. With no display, write it to demo.mp4."""
     from vtlive.view.application import has_display
-    from vtlive.view.demo import free_name, show_microphone, show_speech
+    from vtlive.view.live.standalone import free_name, show_microphone, show_speech
     from vtlive.view.look import Look
 
     look = Look(style.value, theme.value, mirror, labels=labels, traces=traces)

@@ -46,7 +46,7 @@ def view(
     if not has_display():
         raise VtliveError("there is no display to open a window on; `vtlive render` writes a video without one")
 
-    from vtlive.view.window import Viewer
+    from vtlive.view.live.viewer import Viewer
 
     look = Look(style.value, theme.value, mirror, zoom, labels, traces, symbol, cues, legend)
     window = Viewer(Address(frames=frames, keys=keys), stream, look)

@@ -1,1 +1,4 @@
-"""The picture: one scene, and the window, videos and studio that show it."""
+"""`picture` turns frames and a `look` into a display list, and `painters` draw that.
+
+A `scene` joins the two for Qt, and is shown by a `widget`, the `live` window and `video`.
+"""

@@ -22,4 +22,5 @@ def title_lines(title: str, most: int) -> tuple[str, ...]:
     lines = wrap(" ".join(composed.split()), _COLUMNS)
     if len(lines) > most:
         lines[most - 1 :] = [wrap(lines[most - 1], _COLUMNS - 2)[0] + " …"]
-    return tuple(lines)
+    backward = right_to_left(title)  # a line that starts in another script still runs the title's way
+    return tuple(line if right_to_left(line) == backward else "\u200e\u200f"[backward] + line for line in lines)

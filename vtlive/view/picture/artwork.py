@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vtlive.view.curves import band, chain, left_of, oval, pinned, spline
-from vtlive.view.ink import FINE_MM, Shape
+from vtlive.view.picture.curves import band, chain, left_of, oval, pinned, spline
+from vtlive.view.picture.display_list import FINE_MM, Shape
 
 BOTTOM_Y = -134.0  # below every view
 LEAN = 0.14  # of the neck, in radians: the slope of the pharynx's wall
@@ -92,12 +92,12 @@ def backdrop(wall: np.ndarray) -> list[Shape]:
     for number, y in enumerate(np.arange(-22.5, BOTTOM_Y, -17.5)):
         spine.append(oval(wall_at(wall, y, -15.2 - 0.3 * number), 16.5, 13.4, LEAN, 0.55))
     return [
-        Shape(chain(air, (-84, 48), wall_at(wall, heights[::-1], -4)), "air"),
+        Shape(chain(air, (-84, 48), wall_at(wall, heights[::-1], -4)), "air", name="nasal-cavity"),
         Shape(_NOSTRIL, edge="fold", width=0.4),
-        *(Shape(spline(*points, closed=True), "turbinate", "fold", 0.3) for points in _TURBINATES),
-        Shape(edge, "skin"),
-        Shape(chain(inside, (inside + left_of(inside) * thickness_mm[:, None])[::-1]), "lining"),
-        *(Shape(bone, "spine", "seam", FINE_MM) for bone in spine),
+        *(Shape(spline(*points, closed=True), "turbinate", "fold", 0.3, name="nasal-cavity") for points in _TURBINATES),
+        Shape(edge, "skin", name="face"),
+        Shape(chain(inside, (inside + left_of(inside) * thickness_mm[:, None])[::-1]), "lining", name="pharynx"),
+        *(Shape(bone, "spine", "seam", FINE_MM, name="spine") for bone in spine),
         Shape(edge, edge="outline"),
         *_FACE,
     ]

@@ -5,13 +5,22 @@ Air is laid down first and every tissue over it, each bounded by the contours th
 
 import numpy as np
 
-from vtlive.view import artwork
-from vtlive.view.artwork import BOTTOM_Y, LEAN, wall_at
-from vtlive.view.curves import band, chain, corner, lengths, oval, pinned, spline
-from vtlive.view.ink import FINE_MM, Shape
-from vtlive.view.pose import Pose
+from vtlive.tract import LANDMARKS
+from vtlive.tract.polyline import lengths
+from vtlive.view.picture import artwork
+from vtlive.view.picture.artwork import BOTTOM_Y, LEAN, wall_at
+from vtlive.view.picture.curves import band, chain, corner, oval, pinned, spline
+from vtlive.view.picture.display_list import FINE_MM, Shape
+from vtlive.view.picture.posture import Posture
 
-_JAW_MARKS = [0, 10, 17, 33, 49]  # of the lower incisor, and where the jaw's artwork expects them
+_UPPER, _LOWER = LANDMARKS["upper-incisor"], LANDMARKS["lower-incisor"]
+_JAW_MARKS = [
+    0,
+    10,
+    _LOWER["gum-line"],
+    _LOWER["tip"],
+    49,
+]  # of the lower incisor, and where the jaw's artwork expects them
 _JAW_AT_REST = np.array([-26.2 - 26.1j, -16.3 - 19.1j, -11.0 - 12.8j, -3.1 - 5.8j, -3.6 - 18.4j])
 _CHIN_FOLD = (5.6, -29.9)
 _CHIN = np.array([(7.0, -36.0), (7.0, -43.0), (2.0, -50.2), (-9.0, -53.0)])
@@ -41,7 +50,7 @@ _RING_SECTION = oval((1.7, 0), 2.4, 4.4, LEAN)[::2]
 class Head:
     """The landmarks that the moving artwork hangs on, and its shapes. Lines are (N, 2), in the artwork's space."""
 
-    def __init__(self, pose: Pose) -> None:
+    def __init__(self, pose: Posture) -> None:
         self.pose = pose
         marks = pose["lower-incisor"][_JAW_MARKS] @ (1, 1j)
         turn = np.vdot(_JAW_AT_REST - _JAW_AT_REST.mean(), marks - marks.mean())
@@ -49,13 +58,13 @@ class Head:
         shift = marks.mean() - turn * _JAW_AT_REST.mean()
         self._jaw_turn = np.array([[turn.real, turn.imag], [-turn.imag, turn.real]])
         self._jaw_shift = np.array([shift.real, shift.imag])
-        self.hyoid = pose["tongue"][0] + (7.0, -3.6)
+        self.hyoid = pose.at("tongue", "root") + (7.0, -3.6)
         # The pharynx's points slide with the larynx. Taken at fixed heights, the wall stands still.
         wall = wall_at(pose["pharynx"][:42], _WALL_Y)
         slope = (wall[3, 0] - wall[1, 0]) / (wall[3, 1] - wall[1, 1])
         foot = wall[1] + (BOTTOM_Y - wall[1, 1]) * np.array([slope, 1])
         self.wall = chain(foot, wall[1:], pose["pharynx"][40:])
-        rear, fore = pose["vocal-folds"][[0, 24]]
+        rear, fore = self.folds = pose.at("vocal-folds", "back"), pose.at("vocal-folds", "front")
         self.glottis = (rear + fore) / 2
         self.trachea_back = self._down(pose["arytenoid"][0], rear + (-1.8, -11), rear[0] - 1.5, slope)
         self.trachea_front = self._down(fore, fore + (-1.8, -11), fore[0] - 0.5, slope)
@@ -73,8 +82,11 @@ class Head:
         y = np.linspace(self.glottis[1] - 22, BOTTOM_Y + 8, _RINGS)
         backs, fronts = wall_at(self.trachea_back[::-1], y, -1), wall_at(self.trachea_front[::-1], y)
         arcs = backs[:, None] + (fronts - backs)[:, None] * _ACROSS_RING + _RING_SAG
-        rings = [Shape(ring, "ring") for ring in np.concatenate([arcs + (0, 2.1), arcs[:, ::-1] - (0, 1.7)], axis=1)]
-        sections = [Shape(front + _RING_SECTION, "cartilage", "gristle", FINE_MM) for front in fronts]
+        rings = [
+            Shape(ring, "ring", name="windpipe")
+            for ring in np.concatenate([arcs + (0, 2.1), arcs[:, ::-1] - (0, 1.7)], axis=1)
+        ]
+        sections = [Shape(front + _RING_SECTION, "cartilage", "gristle", FINE_MM, name="windpipe") for front in fronts]
         return [self._air(), *rings, *self._larynx(), *self._jaw(), *sections, *self._palate()]
 
     def _air(self) -> Shape:
@@ -84,7 +96,7 @@ class Head:
         # Everywhere else its edge lies under tissue, or on the backdrop's air.
         front = chain((-25, 30), (5, 26), mouth, self.on_jaw((-8, -35)), self.hyoid, pose["thyroid-cartilage"][33])
         back = wall_at(self.wall, np.array([BOTTOM_Y, -40, 0, 28]), 4)
-        return Shape(chain(front, self.trachea_front[-1] + (2, 0), back), "air")
+        return Shape(chain(front, self.trachea_front[-1] + (2, 0), back), "air", name="airway")
 
     def _larynx(self) -> list[Shape]:
         """Its far wall with the two folds, then the back wall, which parts the windpipe from the gullet."""
@@ -92,8 +104,8 @@ class Head:
         rim = spline(top[26], (top[24] + leaf[15]) / 2 + (0.5, -2.5), leaf[22] + (0.8, 0), steps=4)
         low_back, low_front = self.trachea_back[4] - (1, 0), self.trachea_front[4] + (1, -3)
         hem = low_back + (low_front - low_back) * _ACROSS_RING + _RING_SAG
-        side = chain(rim, leaf[12:0:-4] + (1, 0), folds[24] + (1, 0), hem[::-1], top[:24:4] - (1, 0))
-        rear, fore = folds[0] + (1.5, 3.6), leaf[0] + (-0.6, 0.4)
+        side = chain(rim, leaf[12:0:-4] + (1, 0), self.folds[1] + (1, 0), hem[::-1], top[:24:4] - (1, 0))
+        rear, fore = self.folds[0] + (1.5, 3.6), self.pose.at("epiglottis", "stalk") + (-0.6, 0.4)
         middle = (rear + fore) / 2
         ventricle = spline(rear, middle + (0, 1.7), fore, middle - (0, 0.7), closed=True, steps=4)
         gullet = wall_at(self.wall, np.linspace(top[-1, 1], BOTTOM_Y, 5), 1.5)
@@ -102,13 +114,13 @@ class Head:
         cricoid = oval((x - 1.0, top[0, 1] - 7), 6.0, 18, LEAN, 0.15)
         corners = top[3] - (1.8, 0), top[13] - (2.0, 0), top[27] - (0.6, 3.8), (x - 2, top[4, 1])
         return [
-            Shape(side, "vestibule"),
+            Shape(side, "vestibule", name="larynx"),
             Shape(rim, edge="fold", width=FINE_MM),
-            Shape(ventricle, "fold"),
-            Shape(pinned(folds[::2], top[2], top[2]), "tooth", "outline", FINE_MM),
-            Shape(edge, "lining"),
-            Shape(cricoid, "cartilage", "gristle", FINE_MM),
-            Shape(spline(*corners, closed=True, steps=4), "cartilage", "gristle", FINE_MM),
+            Shape(ventricle, "fold", name="larynx"),
+            Shape(pinned(folds[::2], top[2], top[2]), "tooth", "outline", FINE_MM, name="vocal-folds"),
+            Shape(edge, "lining", name="larynx"),
+            Shape(cricoid, "cartilage", "gristle", FINE_MM, name="cricoid-cartilage"),
+            Shape(spline(*corners, closed=True, steps=4), "cartilage", "gristle", FINE_MM, name="arytenoid"),
             Shape(edge, edge="outline"),
         ]
 
@@ -139,22 +151,33 @@ class Head:
         strap = spline(foot, (foot + hyoid) / 2 + (0, -2), hyoid - (0, 1), steps=4)
         behind = spline(tongue[0], hyoid - (1.5, 2), leaf[5] + (4, 0), *(self.trachea_front[::4] + (2.6, 0)), steps=3)
         core = band((leaf[[12, 15, 18, 21, 24, 27]] + leaf[[48, 44, 41, 37, 34, 31]]) / 2 + (0.6, 0), 1.3, 0.5)
-        tooth = chain(gum[17:45], spline(gum[45], self.on_jaw(_LOWER_ROOT), gum[17], steps=4))
+        crown = gum[_LOWER["gum-line"] : 45]
+        tooth = chain(crown, spline(gum[45], self.on_jaw(_LOWER_ROOT), crown[0], steps=4))
         return [
-            Shape(edge, "skin"),
-            Shape(chain(throat, behind), "lining"),
-            Shape(chain(floor, lip[1:6], lip[2] + (1.6, 0), front, root, base[4] - (2, 0), bowl[0] - (3, 4)), "lining"),
-            Shape(band(strap, 4.5, 0.4), "muscle"),
-            Shape(chain(tongue[:-1], bowl[:3], base), "tongue"),
-            Shape(band(tongue[:43], -2.6, 0.45), "sheen"),
+            Shape(edge, "skin", name="chin-and-neck"),
+            Shape(chain(throat, behind), "lining", name="epiglottis"),
+            Shape(
+                chain(floor, lip[1:6], lip[2] + (1.6, 0), front, root, base[4] - (2, 0), bowl[0] - (3, 4)),
+                "lining",
+                name="mouth-floor",
+            ),
+            Shape(band(strap, 4.5, 0.4), "muscle", name="mouth-floor"),
+            Shape(chain(tongue[:-1], bowl[:3], base), "tongue", name="tongue"),
+            Shape(band(tongue[:43], -2.6, 0.45), "sheen", name="tongue"),
             *self._fibres(root),
-            Shape(self.on_jaw(_MANDIBLE), "bone", "seam", FINE_MM),
-            Shape(oval(hyoid, 5.6, 9.5, -0.45), "bone", "seam", FINE_MM),
-            Shape(core, "cartilage"),
-            Shape(pose["thyroid-cartilage"][::2], "cartilage", "gristle", FINE_MM),
-            Shape(oval(self.trachea_front[4] + (2.3, -2), 3.4, 6.0, LEAN), "cartilage", "gristle", FINE_MM),
-            Shape(_red_edge(lip), "lip"),
-            Shape(tooth, "tooth", "seam", FINE_MM),
+            Shape(self.on_jaw(_MANDIBLE), "bone", "seam", FINE_MM, name="jaw"),
+            Shape(oval(hyoid, 5.6, 9.5, -0.45), "bone", "seam", FINE_MM, name="hyoid"),
+            Shape(core, "cartilage", name="epiglottis"),
+            Shape(pose["thyroid-cartilage"][::2], "cartilage", "gristle", FINE_MM, name="thyroid-cartilage"),
+            Shape(
+                oval(self.trachea_front[4] + (2.3, -2), 3.4, 6.0, LEAN),
+                "cartilage",
+                "gristle",
+                FINE_MM,
+                name="cricoid-cartilage",
+            ),
+            Shape(_red_edge(lip), "lip", name="lower-lip"),
+            Shape(tooth, "tooth", "seam", FINE_MM, name="lower-incisor"),
             Shape(edge, edge="outline"),
         ]
 
@@ -168,7 +191,7 @@ class Head:
         lines = (1 - t) ** 3 * root + 3 * t * (1 - t) * ((1 - t) * low + t * high) + t**3 * ends
         across = (ends - root)[:, ::-1] * (1, -1) / (lengths(ends - root)[:, None] + 1e-9)
         return [
-            Shape(one, "fibre")
+            Shape(one, "fibre", name="tongue")
             for one in np.concatenate([lines, (lines + across * _FIBRE_WIDTH_MM)[::-1]]).swapaxes(0, 1)
         ]
 
@@ -183,17 +206,18 @@ class Head:
         lining = chain(
             soft, lip[0], spline(lip[2] + (1.4, 0), lip[0] + (1.2, 3), (1.6, 22), (5.4, 28), floor[21], steps=3)
         )
-        tooth = chain(roof[29:], spline(roof[-1], _UPPER_ROOT, roof[29], steps=4))
+        crown = roof[_UPPER["gum-line"] :]
+        tooth = chain(crown, spline(crown[-1], _UPPER_ROOT, crown[0], steps=4))
         return [
-            Shape(chain(skin, (-2, 28), (-3, 15)), "skin"),
-            Shape(lining, "lining"),
-            Shape(artwork.PALATE_BONE + rise_mm * _BONE_OVER_DOME, "bone", "seam", FINE_MM),
-            Shape(_red_edge(lip), "lip"),
-            Shape(tooth, "tooth", "seam", FINE_MM),
+            Shape(chain(skin, (-2, 28), (-3, 15)), "skin", name="upper-lip"),
+            Shape(lining, "lining", name="palate"),
+            Shape(artwork.PALATE_BONE + rise_mm * _BONE_OVER_DOME, "bone", "seam", FINE_MM, name="hard-palate"),
+            Shape(_red_edge(lip), "lip", name="upper-lip"),
+            Shape(tooth, "tooth", "seam", FINE_MM, name="upper-incisor"),
             Shape(chain(skin, soft, lip[0]), edge="outline"),
         ]
 
 
 def _red_edge(lip: np.ndarray) -> np.ndarray:
-    middle = 0.3 * lip[17] + 0.35 * (lip[3] + lip[37])
+    middle = 0.3 * lip[LANDMARKS["upper-lip"]["lowest"]] + 0.35 * (lip[3] + lip[37])
     return chain(lip[:37], spline(lip[36], middle, 0.85 * lip[2] + 0.15 * lip[42], lip[0], steps=4))

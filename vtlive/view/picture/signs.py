@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from vtlive.view.curves import arc_mm, oval, points_at
-from vtlive.view.ink import Shape
+from vtlive.tract.polyline import arc_mm, points_at
+from vtlive.view.picture.curves import oval
+from vtlive.view.picture.display_list import Shape
 
 _FLOW_MM_S = 70.0
 _ARROW_SPACING_MM = 14.0

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from vispy import app, gloo
 
-from vtlive.view.ink import pixels
+from vtlive.view.painters.qpainter import pixels
 from vtlive.view.scene import Scene
 
 _MOST_PIXELS = 2880 * 1800  # a larger canvas is painted at this size, and the graphics card scales it

@@ -16,8 +16,8 @@ from vtlive.daemon.private import PrivateDaemon
 from vtlive.errors import VtliveError
 from vtlive.phones.speak import Speech
 from vtlive.view.application import run_window
+from vtlive.view.live.viewer import Viewer
 from vtlive.view.look import Look
-from vtlive.view.window import Viewer
 
 _BETWEEN_S = 1.2
 
@@ -38,7 +38,7 @@ def show_microphone(look: Look, device: str | None) -> None:
         run_window(Viewer(daemon.address, look=look, explain=fault))
 
 
-class _Speaker:
+class _Repeater:
     """Says a sentence over and over: aloud the first time and when asked, so that it does not wear."""
 
     def __init__(self, client: Client, speech: Speech, language: str, mute: bool, once: bool) -> None:
@@ -80,7 +80,7 @@ class _Speaker:
 
 def show_speech(look: Look, speech: Speech, title: str, language: str, mute: bool, once: bool) -> None:
     with PrivateDaemon() as daemon, Client(daemon.address, timeout_s=10) as client:
-        speaker = _Speaker(client, speech, language, mute, once)
+        speaker = _Repeater(client, speech, language, mute, once)
         window = Viewer(daemon.address, look=look, explain=lambda: "Space: hear it again     K: keys     Q: quit")
         window.scene.title = title
         window.add_key("Space", "Hear it again", speaker.again)

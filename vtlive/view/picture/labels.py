@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vtlive.view.camera import Camera
-from vtlive.view.head import Head
-from vtlive.view.ink import Ink, Shape
-from vtlive.view.pose import Fit, Pose
+from vtlive.view.picture.camera import Camera
+from vtlive.view.picture.display_list import Item, Shape, Text
+from vtlive.view.picture.head import Head
+from vtlive.view.picture.posture import HeadFit, Posture
 
 _SIZE_MM = 4.5
 # Which way from its middle each contour has free room.
@@ -24,7 +24,7 @@ _SIDES = {
 }
 
 
-def label_head(ink: Ink, camera: Camera, head: Head, fit: Fit) -> None:
+def head_labels(camera: Camera, head: Head, fit: HeadFit) -> list[Item]:
     """Each name stands still, and its line follows the part."""
     pose = head.pose
     parts = (
@@ -42,18 +42,21 @@ def label_head(ink: Ink, camera: Camera, head: Head, fit: Fit) -> None:
         ("Vocal folds", (-100, -82), 1, head.glottis - (3, 0)),
         ("Windpipe", (-100, -106), 1, (head.glottis[0] - 5, -108)),
     )
+    items: list[Item] = []
+    size_px = _SIZE_MM * camera.px_a_mm * fit.size
     for name, place, align, part in parts:
-        x, y = camera.to_px(np.array(place) @ fit.matrix + fit.shift)
-        if part is not None:
-            _pointer(ink, camera, np.array([x, y]), camera.to_px(np.array(part) @ fit.matrix + fit.shift))
-        ink.tag(name, x, y, _SIZE_MM * camera.px_a_mm * fit.size, align if camera.scale[0] > 0 else 1 - align)
+        at = camera.to_px(fit.to_speaker(place))
+        end = None if part is None else camera.to_px(fit.to_speaker(part))
+        items += _label(name, at, end, camera, size_px, align if camera.scale[0] > 0 else 1 - align)
+    return items
 
 
-def label_contours(ink: Ink, camera: Camera, pose: Pose, size_px: float) -> None:
+def contour_labels(camera: Camera, pose: Posture, size_px: float) -> list[Item]:
     """Each name beside its contour. One of a lab's own goes on the side away from the middle of them all."""
     if not pose.contours:
-        return
+        return []
     middle = camera.to_px(np.mean(list(pose.contours.values()), axis=(0, 1)))
+    items: list[Item] = []
     taken: list[np.ndarray] = []
     for name, line in pose.contours.items():
         part = camera.to_px(line[len(line) // 2])
@@ -66,10 +69,13 @@ def label_contours(ink: Ink, camera: Camera, pose: Pose, size_px: float) -> None
         while any((np.abs(place - other) < (5 * size_px, 1.7 * size_px)).all() for other in taken):
             place[1] += 0.2 * size_px
         taken.append(place)
-        _pointer(ink, camera, place, part)
-        ink.tag(name, place[0], place[1], size_px, (1 - np.sign(outward[0])) / 2)
+        items += _label(name, place, part, camera, size_px, float(1 - np.sign(outward[0])) / 2)
+    return items
 
 
-def _pointer(ink: Ink, camera: Camera, start: np.ndarray, end: np.ndarray) -> None:
-    ink.draw(Shape(np.stack([start, end]), edge="text", width=0.25 * camera.px_a_mm, alpha=0.75))
-    ink.draw(Shape(np.stack([end, end + 0.01]), edge="text", width=1.2 * camera.px_a_mm))
+def _label(name: str, at: np.ndarray, part: np.ndarray | None, camera: Camera, size: float, align: float) -> list[Item]:
+    tag = Text(name, float(at[0]), float(at[1]), size, align=align, card=True)
+    if part is None:
+        return [tag]
+    line = Shape(np.array([at, part]), edge="text", width=0.25 * camera.px_a_mm, alpha=0.75)
+    return [line, Shape(np.array([part, part + 0.01]), edge="text", width=1.2 * camera.px_a_mm), tag]

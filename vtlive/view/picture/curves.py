@@ -6,9 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-
-def lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.hypot(vectors[..., 0], vectors[..., 1])
+from vtlive.tract.polyline import lengths
 
 
 def chain(*parts: ArrayLike) -> np.ndarray:
@@ -42,16 +40,6 @@ _BEZIER = np.array([[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**
 def corner(*controls: np.ndarray) -> np.ndarray:
     """A curve (7, 2) from the first of four points to the last, which rounds off the two between."""
     return _BEZIER @ np.array(controls)
-
-
-def arc_mm(line: np.ndarray) -> np.ndarray:
-    """How far along the line each point lies, (N,)."""
-    return np.concatenate([[0.0], np.cumsum(lengths(line[1:] - line[:-1]))])
-
-
-def points_at(line: np.ndarray, distances_mm: np.ndarray) -> np.ndarray:
-    arc = arc_mm(line)
-    return np.stack([np.interp(distances_mm, arc, line[:, 0]), np.interp(distances_mm, arc, line[:, 1])], axis=1)
 
 
 def left_of(line: np.ndarray) -> np.ndarray:
@@ -91,19 +79,7 @@ def oval(centre: ArrayLike, width_mm: float, height_mm: float, lean: float = 0.0
     return _round(squareness) @ ((width_mm * cos, -width_mm * sin), (height_mm * sin, height_mm * cos)) + centre
 
 
-def nearest_on(line: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each point (P, 2): the nearest place on the line (P, 2), its distance (P,) and its segment's index (P,)."""
-    corners, points = line @ (1, 1j), points @ (1, 1j)
-    spans, offsets = corners[1:] - corners[:-1], points[:, None] - corners[:-1]
-    share = ((offsets * spans.conj()).real / (np.abs(spans) ** 2 + 1e-9)).clip(0, 1)
-    misses = offsets - share * spans
-    segment = np.abs(misses).argmin(1)
-    miss = misses[np.arange(len(points)), segment]
-    foot = points - miss
-    return np.stack([foot.real, foot.imag], axis=1), np.abs(miss), segment
-
-
 def ramp(value: float, start: float, end: float) -> float:
     """0 at `start` and for NaN, rising to 1 at `end`."""
     share = (value - start) / (end - start)
-    return min(share, 1.0) if share > 0 else 0.0
+    return min(float(share), 1.0) if share > 0 else 0.0

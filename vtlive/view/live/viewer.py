@@ -14,9 +14,9 @@ from vtlive.daemon.subscriber import Subscriber
 from vtlive.daemon.wire import join_frames
 from vtlive.engine import load_model
 from vtlive.errors import VtliveError
-from vtlive.view.follow import Follower, continues
+from vtlive.view.live.follow import Follower, continues
 from vtlive.view.look import Look
-from vtlive.view.traces import SPAN_FRAMES
+from vtlive.view.picture.traces import SPAN_FRAMES
 from vtlive.view.widget import SceneWidget
 
 _POLL_MS, _IDLE_POLL_MS = 4, 20
