@@ -7,8 +7,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager, suppress
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from multiprocessing import connection, resource_tracker
 from multiprocessing.process import BaseProcess
 from typing import TypeVar
@@ -56,19 +56,12 @@ def _work(pipe: connection.Connection) -> None:
             pipe.send(_attempt(*pipe.recv()))
 
 
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A process started here inherits the hold, so Ctrl-C does not break into its imports with a traceback."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    resource_tracker.ensure_running()  # which the first start would do, and so lift the hold
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, ())
-    try:
+def _start(process: BaseProcess) -> None:
+    """For a thread of its own, into which no signal breaks. The process inherits its deafness to Ctrl-C."""
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # which the first start would do, and so unblock the signal
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    process.start()
 
 
 def _on_cores(
@@ -94,9 +87,9 @@ def _on_cores(
         while waiting or running:
             while waiting and len(running) < workers:
                 pipe, far_end = _SPAWN.Pipe()
-                with _ctrl_c_held(), far_end:
-                    processes.append(_SPAWN.Process(target=_work, args=(far_end,), daemon=True))
-                    processes[-1].start()
+                processes.append(_SPAWN.Process(target=_work, args=(far_end,), daemon=True))
+                with far_end, ThreadPoolExecutor(1) as thread:
+                    thread.submit(_start, processes[-1]).result()
                 give_a_job(pipe)
             ready = connection.wait(running)
             for pipe in [each for each in running if each in ready]:

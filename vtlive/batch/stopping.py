@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-UNWIND_S = 10  # after which it ends wherever it is
+UNWIND_S = 20  # enough for a fit to save its best; after this the process ends wherever it is
 AGAIN_S = 0.2
 
 

@@ -21,7 +21,7 @@ from vtlive.view.scene import Scene
 from vtlive.view.video import encode
 from vtlive.view.video.clip import Clip, Reel
 from vtlive.view.video.mark import is_rendered, mark
-from vtlive.view.video.timeline import Timeline, holds_s, middle_s, sound_track
+from vtlive.view.video.timeline import Pacing, holds_s, middle_s, sound_track
 
 STILLS = (".png", ".svg")
 SUFFIXES = (".mp4", ".webm", ".gif", *STILLS)
@@ -178,13 +178,13 @@ def _write_still(clips: Sequence[Clip], path: Path, options: VideoOptions, holds
 def _write_moving(
     clips: Sequence[Clip], path: Path, options: VideoOptions, holds: list[list[float]], progress: FramesDone | None
 ) -> None:
-    timelines = [Timeline(clip, options.speed, held, options.hold_s) for clip, held in zip(clips, holds, strict=True)]
+    pacings = [Pacing(clip, options.speed, held, options.hold_s) for clip, held in zip(clips, holds, strict=True)]
     if len(clips) == 2 and all(clip.sound for clip in clips) and not options.together:
-        timelines[1] = replace(timelines[1], start_s=timelines[0].end_s + _TURN_S)
+        pacings[1] = replace(pacings[1], start_s=pacings[0].end_s + _TURN_S)
     fps = options.frame_rate
-    count = math.ceil(max(timeline.end_s for timeline in timelines) * fps - 1e-6)
+    count = math.ceil(max(pacing.end_s for pacing in pacings) * fps - 1e-6)
     video_s = np.arange(count) / float(fps)
-    instants_s = np.stack([timeline.instants_s(video_s) for timeline in timelines], axis=1)
+    instants_s = np.stack([pacing.instants_s(video_s) for pacing in pacings], axis=1)
 
     def images(step: int = 1) -> Iterator[QImage]:
         stage = _Stage(clips, options)
@@ -198,5 +198,5 @@ def _write_moving(
     elif path.suffix.lower() == ".gif":
         encode.write_gif(path, images(), options.size, fps, images(max(2, count // _PALETTE_SAMPLES)))
     else:
-        sound = sound_track(timelines, count / float(fps))
+        sound = sound_track(pacings, count / float(fps))
         encode.write_movie(path, images(), options.size, fps, sound, options.look.transparent)

@@ -59,7 +59,7 @@ def middle_s(clip: Clip) -> float:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class Pacing:
     """One clip's place in a video."""
 
     clip: Clip
@@ -96,12 +96,12 @@ class Timeline:
             room += piece[: len(room)]
 
 
-def sound_track(timelines: Sequence[Timeline], duration_s: float) -> Sound | None:
-    rates = [timeline.clip.sound[1] for timeline in timelines if timeline.clip.sound]
+def sound_track(pacings: Sequence[Pacing], duration_s: float) -> Sound | None:
+    rates = [pacing.clip.sound[1] for pacing in pacings if pacing.clip.sound]
     if not rates:
         return None
     track = np.zeros(round(duration_s * max(rates)), np.float32)
-    for timeline in timelines:
-        timeline.add_sound(track, max(rates))
+    for pacing in pacings:
+        pacing.add_sound(track, max(rates))
     track /= max(track.max(initial=1), -track.min(initial=0))
     return track, max(rates)
