@@ -24,37 +24,40 @@ INVENTORIES: dict[str, tuple[str, ...]] = {
 class Accent:
     code: str | None = None
     spellings: dict[str, str] = field(default_factory=dict)  # other ways to write a phone -> the usual way
-    marks: dict[str, str] = field(default_factory=dict)  # a letter -> the diacritics that go without saying
+    implied_marks: dict[str, str] = field(default_factory=dict)  # a letter -> the diacritics that go without saying
     english_consonants: bool = False
     english_vowels: bool = False
     aspirates: bool = False  # its voiceless stops
 
 
-def _pairs(text: str) -> dict[str, str]:
+def pairs(text: str) -> dict[str, str]:
+    """A table written as `a>b c>d`."""
     return dict(pair.split(">") for pair in text.split())
 
 
-_ENGLISH_SPELLINGS = _pairs("r>ɹ ej>eɪ ei>eɪ aj>aɪ ai>aɪ ɑɪ>aɪ aw>aʊ au>aʊ ɑʊ>aʊ ɔj>ɔɪ ɔi>ɔɪ oɪ>ɔɪ oj>ɔɪ")
-_AMERICAN_SPELLINGS = _pairs("ow>oʊ ou>oʊ əʊ>oʊ ij>i uw>u ʉ>u ɐ>ʌ ᵻ>ɪ ɜɹ>ɝ ɜr>ɝ əɹ>ɚ ər>ɚ ɹ̩>ɝ r̩>ɝ")
-_DENTALS = _pairs("t>t̪ d>d̪ n>n̪")
+_ENGLISH_SPELLINGS = pairs("r>ɹ ej>eɪ ei>eɪ aj>aɪ ai>aɪ ɑɪ>aɪ aw>aʊ au>aʊ ɑʊ>aʊ ɔj>ɔɪ ɔi>ɔɪ oɪ>ɔɪ oj>ɔɪ")
+_AMERICAN_SPELLINGS = pairs("ow>oʊ ou>oʊ əʊ>oʊ ij>i uw>u ʉ>u ɐ>ʌ ᵻ>ɪ ɜɹ>ɝ ɜr>ɝ əɹ>ɚ ər>ɚ ɹ̩>ɝ r̩>ɝ")
+_DENTALS = pairs("t>t̪ d>d̪ n>n̪")
 
 
-def _marks(said: dict[str, str]) -> dict[str, str]:
+def _diacritics_of(said: dict[str, str]) -> dict[str, str]:
     return {letter: sound[1:] for letter, sound in said.items()}
 
 
 _ACCENTS = {
     accent.code: accent
     for accent in (
-        Accent("en", _ENGLISH_SPELLINGS | _AMERICAN_SPELLINGS, _marks(_pairs("l>lˠ")), True, True, aspirates=True),
-        Accent("en-gb", _ENGLISH_SPELLINGS | _pairs("əw>əʊ eə>ɛə"), english_consonants=True, aspirates=True),
-        Accent("fr", _pairs("r>ʁ e\u0303>ɛ̃ a\u0303>ɑ̃ o\u0303>ɔ̃"), _marks(_DENTALS)),
-        Accent("de", _pairs("r>ʁ ɔø>ɔʏ ɔɪ>ɔʏ ɔy>ɔʏ aj>aɪ aw>aʊ"), _marks(_pairs("a>a\u0308")), aspirates=True),
-        Accent("es", _pairs("rr>r"), _marks(_DENTALS | _pairs("β>β̞ ð>ð̞ ɣ>ɣ̞ a>a\u0308 e>e̞ o>o̞"))),
+        Accent(
+            "en", _ENGLISH_SPELLINGS | _AMERICAN_SPELLINGS, _diacritics_of(pairs("l>lˠ")), True, True, aspirates=True
+        ),
+        Accent("en-gb", _ENGLISH_SPELLINGS | pairs("əw>əʊ eə>ɛə"), english_consonants=True, aspirates=True),
+        Accent("fr", pairs("r>ʁ e\u0303>ɛ̃ a\u0303>ɑ̃ o\u0303>ɔ̃"), _diacritics_of(_DENTALS)),
+        Accent("de", pairs("r>ʁ ɔø>ɔʏ ɔɪ>ɔʏ ɔy>ɔʏ aj>aɪ aw>aʊ"), _diacritics_of(pairs("a>a\u0308")), aspirates=True),
+        Accent("es", pairs("rr>r"), _diacritics_of(_DENTALS | pairs("β>β̞ ð>ð̞ ɣ>ɣ̞ a>a\u0308 e>e̞ o>o̞"))),
     )
 }
 _NON_RHOTIC_REGIONS = {"gb", "uk", "au", "nz", "za"}
-_THREE_LETTER_CODES = _pairs("eng>en fra>fr fre>fr deu>de ger>de spa>es")
+_THREE_LETTER_CODES = pairs("eng>en fra>fr fre>fr deu>de ger>de spa>es")
 
 # ISO 639-1, then the longer codes of the languages that espeak-ng speaks.
 _LANGUAGES = frozenset(
@@ -67,12 +70,16 @@ _LANGUAGES = frozenset(
 )
 
 
+def subtags(language: str) -> list[str]:
+    return re.split("[-_]", language.strip().lower())
+
+
 @lru_cache(maxsize=256)
 def accent_of(language: str | None) -> Accent:
     """The accent for a code such as `fr`, `en-US` or `de_AT`. A language with no table here means the chart."""
     if language is None:
         return Accent()
-    base, *rest = re.split("[-_]", language.strip().lower())
+    base, *rest = subtags(language)
     base = _THREE_LETTER_CODES.get(base, base)
     if base not in _LANGUAGES or len(language) > 35 or not all(part.isalnum() for part in rest):
         raise VtliveError(

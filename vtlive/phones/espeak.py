@@ -3,25 +3,25 @@
 import ctypes
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import espeakng_loader
 import numpy as np
 
 from vtlive.errors import VtliveError
-from vtlive.phones.accents import accent_of
+from vtlive.phones.espeak_data import openable_path
 
 SAMPLE_RATE = 22050
 _NORMAL_WORDS_A_MINUTE = 160
-_VOICES = {"en": "en-us", "en-gb": "en", "zh": "cmn", "no": "nb"}
-# The plain British voice reads "bath" with the vowel of "trap"; this one does not, but it has no ʊə to give on request.
-_READING_VOICES = _VOICES | {"en-gb": "en-gb-x-rp"}
 
 # From speak_lib.h.
 _SYNCHRONOUS, _IPA_EVENTS, _DO_NOT_EXIT = 2, 0x3, 0x8000
 _UTF8, _PHONEME_INPUT = 0x1, 0x100
+_IPA_OUTPUT, _PARTED_BY_TABS = 0x2, ord("\t") << 8
 _RATE_PARAMETER, _BY_CHARACTER = 1, 1
 _WORD_EVENT, _PHONEME_EVENT = 1, 7
 
@@ -43,10 +43,8 @@ class _Event(ctypes.Structure):
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_short), ctypes.c_int, ctypes.POINTER(_Event))
 
 
-class Mark(NamedTuple):
-    """Where a phone starts."""
-
-    ipa: str  # as espeak-ng writes it; empty for a pause
+class PhoneStart(NamedTuple):
+    ipa: str  # as espeak-ng writes it, cut to 8 bytes; empty for a pause
     sample: int
     word: int
     spelling: str  # of that word
@@ -55,27 +53,45 @@ class Mark(NamedTuple):
 @cache
 def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(espeakng_loader.get_library_path())
-    data = espeakng_loader.get_data_path()
-    if library.espeak_Initialize(_SYNCHRONOUS, 0, data.encode(), _IPA_EVENTS | _DO_NOT_EXIT) != SAMPLE_RATE:
-        raise VtliveError(f"espeak-ng cannot load its data from {data}; install vtlive under a shorter path")
+    library.espeak_TextToPhonemes.restype = ctypes.c_char_p
+    data = Path(espeakng_loader.get_data_path())
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, openable_path(data), _IPA_EVENTS | _DO_NOT_EXIT) != SAMPLE_RATE:
+        raise VtliveError(f"espeak-ng cannot load its data from {data}; install vtlive again")
     return library
 
 
-def _set_voice(language: str, voices: dict[str, str]) -> None:
-    code = accent_of(language).code or ""
-    regional = "-".join(language.strip().lower().replace("_", "-").split("-")[:2])
-    if code == "es" and regional not in ("es", "es-es", "spa"):
-        regional = "es-419"
-    for name in (voices.get(code, regional), code):
-        if _library().espeak_SetVoiceByName(name.encode()) == 0:
-            return
-    raise VtliveError(f"espeak-ng has no voice for {language!r}; give the phones with --ipa")
+@contextmanager
+def _speaking(voice: str) -> Iterator[ctypes.CDLL]:
+    with _lock:
+        if _library().espeak_SetVoiceByName(voice.encode()):
+            raise VtliveError(f"espeak-ng cannot load its voice {voice!r}; install vtlive again")
+        yield _library()
 
 
-def synthesize(text: str, language: str, rate: float, phonemes: bool = False) -> tuple[np.ndarray, list[Mark]]:
-    """Float32 samples (N,) and marks. The text is never markup; with `phonemes` it is espeak-ng's phoneme names."""
+def _without_commands(text: str) -> str:
+    """Control characters and `[[` are commands to espeak-ng, whatever the flags say. Joiners are part of a spelling."""
+    plain = "".join(
+        each if each.isprintable() or each in "\n\u200c\u200d" else " " for each in text.replace("\xad", "")
+    )
+    return re.sub(r"\[(?=\[)", " ", plain)
+
+
+def transcribe(text: str, voice: str, ipa: bool = True) -> str:
+    """espeak-ng's own transcription, in its IPA or its phoneme names, with white space between the phones."""
+    data = ctypes.create_string_buffer(_without_commands(text).encode())
+    rest, clauses = ctypes.c_void_p(ctypes.addressof(data)), []
+    with _speaking(voice) as library:
+        while rest:
+            clauses.append(
+                library.espeak_TextToPhonemes(ctypes.byref(rest), _UTF8, _IPA_OUTPUT * ipa | _PARTED_BY_TABS)
+            )
+    return b" ".join(clauses).decode(errors="replace")
+
+
+def synthesize(text: str, voice: str, rate: float, phonemes: bool = False) -> tuple[np.ndarray, list[PhoneStart]]:
+    """Float32 samples (N,) and phones. The text is never markup; with `phonemes` it is espeak-ng's phoneme names."""
     blocks = [np.zeros(0, np.int16)]
-    marks: list[Mark] = []
+    starts: list[PhoneStart] = []
     word, spelling = 0, ""
 
     def receive(samples: Any, count: int, events: Any) -> int:
@@ -87,21 +103,17 @@ def synthesize(text: str, language: str, rate: float, phonemes: bool = False) ->
             if event.type == _WORD_EVENT:
                 word, spelling = word + 1, plain[event.text_position - 1 : event.text_position - 1 + event.length]
             elif event.type == _PHONEME_EVENT:
-                marks.append(Mark(event.name.text.decode(errors="ignore"), event.sample, word, spelling))
+                starts.append(PhoneStart(event.name.text.decode(errors="ignore"), event.sample, word, spelling))
             at += 1
         return 0
 
-    # Control characters are commands to espeak-ng, whatever the flags say.
-    plain = "".join(character if character.isprintable() or character == "\n" else " " for character in text)
-    plain = f"[[{plain}]]" if phonemes else re.sub(r"\[(?=\[)", " ", plain)
+    plain = f"[[{text}]]" if phonemes else _without_commands(text)
     data = plain.encode()
     callback: Callable[..., int] = _Callback(receive)
-    with _lock:
-        library = _library()
-        _set_voice(language, _VOICES if phonemes else _READING_VOICES)
+    with _speaking(voice) as library:
         library.espeak_SetParameter(_RATE_PARAMETER, round(_NORMAL_WORDS_A_MINUTE * rate), 0)
         library.espeak_SetSynthCallback(callback)
         flags = _UTF8 | _PHONEME_INPUT * phonemes
         if library.espeak_Synth(data, ctypes.c_size_t(len(data) + 1), 0, _BY_CHARACTER, 0, flags, None, None):
             raise VtliveError("espeak-ng could not say that")
-    return np.concatenate(blocks).astype(np.float32) / 32768, marks
+    return np.concatenate(blocks).astype(np.float32) / 32768, starts

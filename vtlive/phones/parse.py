@@ -15,14 +15,14 @@ from vtlive.phones.segment import PAUSE, Phone, Segment
 
 MAX_SYMBOL_LENGTH = 32
 _MAX_SOUNDS = 4
-_TIE = "\u0361"
+TIE = "\u0361"
 _NON_SYLLABIC = "\u032f"
 _BREVE = "\u0306"
-_SOUND = re.compile(f"([{''.join(LETTERS)}])([{''.join(DIACRITICS)}{_TIE}]*)")
+_SOUND = re.compile(f"([{''.join(LETTERS)}])([{''.join(DIACRITICS)}{TIE}]*)")
 _PROSODY = str.maketrans("", "", "ˈˌ.‿")
-_UNSPELLED = str.maketrans("", "", f"ːˑ{_TIE}{_NON_SYLLABIC}")
+_UNSPELLED = str.maketrans("", "", f"ːˑ{TIE}{_NON_SYLLABIC}")
 _USUAL_PAIRS = ("tʃ", "dʒ", "eɪ", "aɪ", "ɔɪ", "aʊ", "oʊ", "əʊ")  # one phone in any language, though seldom tied
-_NAMES = {"ipa": "IPA", "arpabet": "ARPAbet", "xsampa": "X-SAMPA"}
+_ALPHABET_TITLES = {"ipa": "IPA", "arpabet": "ARPAbet", "xsampa": "X-SAMPA"}
 
 
 class _Sound(NamedTuple):
@@ -53,13 +53,13 @@ def _parse_phone(symbol: str, alphabet: str, language: str | None) -> Phone:
         label = xsampa_to_ipa(label) if label.isascii() else ""
     phone = _from_ipa(normal_ipa(label).translate(_PROSODY), accent)
     if phone is None:
-        raise VtliveError(f"{symbol!r} is not a phone in {_NAMES[alphabet]}")
+        raise VtliveError(f"{symbol!r} is not a phone in {_ALPHABET_TITLES[alphabet]}")
     if weak:
-        return unstressed(phone)
+        return _unstressed(phone)
     return phone
 
 
-def unstressed(phone: Phone) -> Phone:
+def _unstressed(phone: Phone) -> Phone:
     return replace(phone, segments=tuple(replace(s, weak=s.manner == "vowel") for s in phone.segments))
 
 
@@ -86,15 +86,15 @@ def alphabet_named(name: str) -> str:
 def _from_ipa(ipa: str, accent: Accent) -> Phone | None:
     ipa = accent.spellings.get(ipa.translate(_UNSPELLED), ipa).replace("ɜ˞", "ɝ").replace("ɜː˞", "ɝː")
     written = _SOUND.findall(ipa)
-    if not 0 < len(written) <= _MAX_SOUNDS or "".join(map("".join, written)) != ipa or ipa.endswith(_TIE):
+    if not 0 < len(written) <= _MAX_SOUNDS or "".join(map("".join, written)) != ipa or ipa.endswith(TIE):
         return None
     sounds = [_sound(letter, marks, accent) for letter, marks in written]
-    if not all(_TIE in first.marks or _one_phone(first.segment, then.segment) for first, then in pairwise(sounds)):
+    if not all(TIE in first.marks or _one_phone(first.segment, then.segment) for first, then in pairwise(sounds)):
         return None
-    if len(sounds) > 2 and _TIE not in ipa and not _may_be_long(sounds):
+    if len(sounds) > 2 and TIE not in ipa and not _three_may_be_one(sounds):
         return None
     symbol = unicodedata.normalize("NFC", "".join(sound.letter + sound.marks for sound in sounds).replace(_BREVE, ""))
-    sounds = _merge(sounds)
+    sounds = _merged(sounds)
     if len(sounds) == 1 and sounds[0].letter in TRILLS:
         tap = sounds[0].segment
         return Phone(symbol, (tap, replace(tap, manner="approximant")), (0.5, 0.5), trill=True)
@@ -106,7 +106,7 @@ def _sound(letter: str, marks: str, accent: Accent) -> _Sound:
     if letter == "r":
         letter = accent.spellings.get(letter, letter)
     segment = LETTERS[letter]
-    for mark in accent.marks.get(letter, "") + marks.replace(_TIE, ""):
+    for mark in accent.implied_marks.get(letter, "") + marks.replace(TIE, ""):
         segment = DIACRITICS[mark](segment)
     english = accent.english_vowels if segment.manner == "vowel" else accent.english_consonants
     return _Sound(letter, marks, replace(segment, english=english))
@@ -127,13 +127,13 @@ def _one_phone(first: Segment, then: Segment) -> bool:
     return False
 
 
-def _may_be_long(sounds: list[_Sound]) -> bool:
+def _three_may_be_one(sounds: list[_Sound]) -> bool:
     """Three letters or more are a triphthong, a diphthong with its r, or a long or prenasalised affricate."""
     manners = [sound.segment.manner for sound in sounds]
     return set(manners) <= {"vowel", "approximant"} or (manners[1:] == ["stop", "fricative"] and manners[0] != "vowel")
 
 
-def _merge(sounds: list[_Sound]) -> list[_Sound]:
+def _merged(sounds: list[_Sound]) -> list[_Sound]:
     """A doubled letter is one long sound; a double closure is its front one with the back of the tongue raised."""
     merged = sounds[:1]
     for sound in sounds[1:]:
@@ -205,7 +205,7 @@ def split_labels(text: str, alphabet: str = "ipa", language: str | None = None) 
         if letter:
             last = labels[-1].lstrip("ˈˌ") if joins else ""
             glides = _NON_SYLLABIC in piece and last[:1] in LETTERS and LETTERS[last[0]].manner == "vowel"
-            if last and (last.endswith(_TIE) or glides or last + letter in pairs):
+            if last and (last.endswith(TIE) or glides or last + letter in pairs):
                 labels[-1] += piece
             elif LETTERS[letter].manner == "vowel":
                 labels.append(stress + piece)
@@ -218,7 +218,9 @@ def split_labels(text: str, alphabet: str = "ipa", language: str | None = None) 
             labels += [""] if labels[-1:] != [""] else []
         elif not (piece.isspace() or piece in ".‿/[]()-"):
             near = ipa[max(0, match.start() - 8) : match.end() + 8]
-            raise VtliveError(f"{piece!r} is not a phone in {_NAMES[alphabet]} (phone {len(labels) + 1}, in {near!r})")
+            raise VtliveError(
+                f"{piece!r} is not a phone in {_ALPHABET_TITLES[alphabet]} (phone {len(labels) + 1}, in {near!r})"
+            )
         joins = bool(letter)
     return labels
 

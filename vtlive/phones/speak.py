@@ -12,10 +12,11 @@ from vtlive import FRAME_MS
 from vtlive.audio.analysis import analyse
 from vtlive.errors import VtliveError
 from vtlive.phones.accents import accent_of
-from vtlive.phones.alphabets import normal_ipa, xsampa_to_ipa
-from vtlive.phones.espeak import SAMPLE_RATE, Mark, synthesize
-from vtlive.phones.espeak_phones import CONTINUED, NAMES, corrected, only_ipa
+from vtlive.phones.alphabets import normal_ipa
+from vtlive.phones.espeak import SAMPLE_RATE, synthesize
+from vtlive.phones.espeak_names import PHONEME_NAMES, PHONEME_VOICES
 from vtlive.phones.parse import parse_phone, parse_phones, split_labels
+from vtlive.phones.read_aloud import TimedLabels, read_aloud
 from vtlive.phones.segment import PAUSE, Phone, TimedPhone
 
 MAX_CHARACTERS = 10_000
@@ -55,8 +56,8 @@ def speak(text: str, language: str | None = "en", rate: float = 1.0) -> Speech:
     """Say text. `rate` is the speed, 1 being normal."""
     _check(text, rate)
     language = language or "en"
-    samples, marks = synthesize(unicodedata.normalize("NFC", text), language, rate)
-    spans = _spans(marks, len(samples), language)
+    samples, sounds = read_aloud(text, language, rate)
+    spans = _spans(sounds, len(samples), language)
     if all(span.phone is PAUSE for span in spans):
         raise VtliveError("there is nothing to say in that text")
     if accent_of(language).code == "de":
@@ -75,8 +76,8 @@ def speak_ipa(ipa: str, language: str | None = None, rate: float = 1.0) -> Speec
         for label in split_labels(word, "ipa", language)
     ]
     code = accent_of(language).code
-    for voice in [code] if code in NAMES else NAMES:
-        if speech := _voiced(spans, voice, rate):
+    for accent in [code] if code in PHONEME_NAMES else PHONEME_NAMES:
+        if speech := _with_sound(spans, accent, rate):
             return speech
     margin = TimedPhone(PAUSE, _MARGIN_MS)
     phones = [TimedPhone(span.phone, _usual_ms(span.label, span.phone) / rate) for span in spans]
@@ -98,34 +99,15 @@ def _usual_ms(label: str, phone: Phone) -> float:
     return duration_ms * float(np.prod(factors))
 
 
-def _spans(marks: list[Mark], length: int, language: str) -> list[_Span]:
-    """espeak-ng's marks as corrected phones. One mark may hold two, as in `ɑːɹ`, which then share its time."""
-    accent = accent_of(language).code
-    marks = [mark for mark in marks if not mark.ipa.startswith("(")]
-    # A few voices leak their ASCII names, which are close to X-SAMPA.
-    names = [only_ipa(normal_ipa(re.sub("[A-Z@?]", lambda m: xsampa_to_ipa(m[0]), mark.ipa))) for mark in marks]
-    words = groupby(zip(marks, names, strict=True), lambda m: (m[0].word, m[0].spelling, not m[1]))
-    fixed = corrected((([name for _, name in word], spelling) for (_, spelling, _), word in words), accent or "")
-    ends = [*(mark.sample for mark in marks[1:]), length]
-    spans: list[_Span] = []
-    for mark, end, name in zip(marks, ends, fixed, strict=False):
-        start_ms, duration_ms = mark.sample / _SAMPLES_A_MS, (end - mark.sample) / _SAMPLES_A_MS
-        if name == CONTINUED:
-            continue
-        if name and not set(name) - set("ʲʷʰː") and spans and spans[-1].label:  # a diacritic with a mark of its own
-            before = spans[-1]
-            if before.phone.segments[-1].manner != "vowel":  # after a vowel it is only a glide to the next
-                before.label += name
-                before.phone = parse_phone(before.label, "ipa", language)
-            continue
-        try:
-            labels = split_labels(name, "ipa", language) or [""]
-            phones = [parse_phone(label, "ipa", language) for label in labels]
-        except VtliveError:
-            continue  # marks with no letter under them: the phone before lasts longer
-        weights = [_usual_ms(label, phone) for label, phone in zip(labels, phones, strict=True)]
-        for label, phone, weight in zip(labels, phones, weights, strict=True):
-            spans.append(_Span(label, phone, start_ms, mark.word))
+def _spans(sounds: list[TimedLabels], length: int, language: str) -> list[_Span]:
+    """Phones that espeak-ng says as one, such as `ɑːɹ`, share its time."""
+    spans = []
+    for sound, end in zip(sounds, [*(sound.sample for sound in sounds[1:]), length], strict=False):
+        start_ms, duration_ms = sound.sample / _SAMPLES_A_MS, (end - sound.sample) / _SAMPLES_A_MS
+        phones = [parse_phone(label, "ipa", language) for label in sound.labels]
+        weights = list(map(_usual_ms, sound.labels, phones))
+        for label, phone, weight in zip(sound.labels, phones, weights, strict=True):
+            spans.append(_Span(label, phone, start_ms, sound.word))
             start_ms += duration_ms * weight / sum(weights)
     return spans
 
@@ -138,26 +120,26 @@ def _add_glottal_stops(spans: list[_Span]) -> None:
             span.label, span.phone, span.word = "ʔ", parse_phone("ʔ", "ipa", "de"), after.word
 
 
-def _voiced(spans: list[_Span], voice: str, rate: float) -> Speech | None:
+def _with_sound(spans: list[_Span], accent: str, rate: float) -> Speech | None:
     """The phones with the timing and sound of a voice, if it has each one and says as many as it was given."""
-    words = []
+    known, words = PHONEME_NAMES[accent], []
     for _, word in groupby(spans, lambda span: span.word):
         names: list[str] = []
         for span in word:
             symbol = _FINE_MARKS.sub("", normal_ipa(span.phone.symbol))
-            name = NAMES[voice].get(symbol) or NAMES[voice].get(symbol.replace("ː", "")) if symbol else "_:"
+            name = known.get(symbol) or known.get(symbol.replace("ː", "")) if symbol else "_:"
             if name is None or len(names) == _MAX_WORD_PHONES:
                 return None
             names.append({"ˈ": "'", "ˌ": ","}.get(span.label[:1], "") + name)
         words.append("|".join(names))
-    samples, marks = synthesize(" ".join(words), voice, rate, phonemes=True)
+    samples, starts = synthesize(" ".join(words), PHONEME_VOICES.get(accent, accent), rate, phonemes=True)
     wanted = deque(span for span in spans if span.phone is not PAUSE)
     timed = []
-    for mark in marks:
-        start_ms = mark.sample / _SAMPLES_A_MS
-        if not mark.ipa:
+    for start in starts:
+        start_ms = start.sample / _SAMPLES_A_MS
+        if not start.ipa:
             timed.append(_Span("", PAUSE, start_ms, 0))
-        elif mark.ipa in ("ɹ", "ʲ") and (not wanted or wanted[0].phone.segments[0].manner == "vowel"):
+        elif start.ipa in ("ɹ", "ʲ") and (not wanted or wanted[0].phone.segments[0].manner == "vowel"):
             continue  # espeak-ng links one vowel to the next
         elif wanted:
             timed.append(replace(wanted.popleft(), start_ms=start_ms))

@@ -24,7 +24,7 @@ def tick_at(time_ms: float) -> int:
     return math.ceil(time_ms / TICK_MS - 1e-6)
 
 
-def runs(phone: Phone, start_ms: float, duration_ms: float) -> Iterator[tuple[Segment, int]]:
+def _segment_ends(phone: Phone, start_ms: float, duration_ms: float) -> Iterator[tuple[Segment, int]]:
     """Each segment of a phone in turn, with the tick before which it ends."""
     end = tick_at(start_ms + duration_ms)
     if phone.trill:
@@ -111,7 +111,7 @@ class Timeline:
         while self._queue:
             start_ms, timed = self._queue[0]
             extend(_SILENCE, None, tick_at(start_ms))
-            for segment, end in runs(timed.phone, start_ms, timed.duration_ms):
+            for segment, end in _segment_ends(timed.phone, start_ms, timed.duration_ms):
                 extend(features(segment), timed, end)
             if tick_at(start_ms + timed.duration_ms) > until:
                 break
