@@ -27,6 +27,10 @@ class Moment:
         self.index = frames.first + row
         self._channels: dict[str, float] = {}
         self._measured: dict[object, list[float]] = {}
+        # Always the first release's eight, in their order, since a receiver counts its arguments.
+        self.variables: list[float] = frames.tract_variables[row].tolist()
+        if frames.variable_names != UNNAMED_VARIABLES:
+            self.variables = list(map(self.channel, UNNAMED_VARIABLES))
 
     def channel(self, name: str) -> float:
         """A tract variable or a signal; NaN if the model lacks it."""
@@ -70,14 +74,11 @@ def _one(read: Callable[[Moment], Any], usual: Range | None = None, tag: Literal
 
 
 def channel_signal(name: str) -> Signal:
-    return _one(lambda moment: moment.channel(name), CHANNELS[name].usual if name in CHANNELS else None)
-
-
-def _eight_variables(moment: Moment, _: int) -> list[float]:
-    """Always these, in this order, since a receiver counts its arguments."""
-    if moment.frames.variable_names == UNNAMED_VARIABLES:
-        return moment.frames.tract_variables[moment.row].tolist()
-    return list(map(moment.channel, UNNAMED_VARIABLES))
+    usual = CHANNELS[name].usual if name in CHANNELS else None
+    if name in UNNAMED_VARIABLES:
+        column = UNNAMED_VARIABLES.index(name)
+        return _one(lambda moment: moment.variables[column], usual)
+    return _one(lambda moment: moment.channel(name), usual)
 
 
 def _contour(name: str) -> Signal:
@@ -104,7 +105,9 @@ def _amplitude(level_db: float) -> float:
 _PICTURE_MM = ((-110.0, 40.0), (-100.0, 50.0))  # a square, so that scaled contours keep their shape
 
 SENDABLE: dict[str, Signal] = {
-    "tv": Signal(_eight_variables, [CHANNELS[name].usual for name in UNNAMED_VARIABLES], len(UNNAMED_VARIABLES)),
+    "tv": Signal(
+        lambda moment, _: moment.variables, [CHANNELS[name].usual for name in UNNAMED_VARIABLES], len(UNNAMED_VARIABLES)
+    ),
     **{name: channel_signal(name) for name in CHANNELS},
     "pitch_midi": _one(lambda moment: _midi(moment.channel("pitch_hz")), (0, 127)),
     "amplitude": _one(lambda moment: _amplitude(moment.channel("level_db")), (0, 1)),
