@@ -15,17 +15,17 @@ import torch
 
 from vtlive.engine import Model, load_model
 from vtlive.mri.adaptation import adapt, read_tracing
-from vtlive.mri.evaluation import Evaluation, Plan, evaluate
-from vtlive.mri.fitting import Effort
-from vtlive.mri.load import load_corpus
+from vtlive.mri.corpus import load_corpus
+from vtlive.mri.evaluation import Evaluation, EvaluationPlan, evaluate
+from vtlive.mri.evaluation_page import report_html
 from vtlive.mri.measures import CLOSURES, VARIABLES
-from vtlive.mri.report import report_html
+from vtlive.mri.result_tables import ResultTable, tables
+from vtlive.mri.run_options import RunOptions
 from vtlive.mri.scores import Scores, served
 from vtlive.mri.sentences import Split, minutes, split
-from vtlive.mri.streaming import VALIDATED_AT_MS, Recipe, train_streaming
-from vtlive.mri.tables import Table, tables
+from vtlive.mri.streaming import VALIDATED_AT_MS, ModelSettings, train_streaming
 
-CPU = Effort(device=torch.device("cpu"))
+CPU = RunOptions(device=torch.device("cpu"))
 COLUMNS = [("p2cp_mm", "tongue"), ("p2cp_mm", "mean"), *(("r", name) for name in VARIABLES)]
 COLUMNS += [("closed", name) for name in CLOSURES]
 HEADER = ["Tongue P2CP", "Mean P2CP", *(f"r {name}" for name in VARIABLES), *(f"{name} closed" for name in CLOSURES)]
@@ -37,12 +37,12 @@ def row(label: str, scores: Scores) -> list[str]:
 
 
 def show(title: str, rows: list[list[str]]) -> None:
-    print(Table(title, ["", *HEADER], rows).markdown(), end="\n\n", flush=True)
+    print(ResultTable(title, ["", *HEADER], rows).markdown(), end="\n\n", flush=True)
 
 
 def compare(mri: Path, speaker: str, work: Path, epochs: int) -> Evaluation:
     work.mkdir(parents=True, exist_ok=True)
-    plan = Plan(folds=1, epochs=epochs, curve=speaker == "F5")
+    plan = EvaluationPlan(folds=1, epochs=epochs, curve=speaker == "F5")
     found = evaluate(load_corpus(mri, [speaker]), plan, CPU, work)
     results = found.results()
     (work / "results.json").write_text(json.dumps(results, indent=1), "utf-8")
@@ -58,10 +58,10 @@ def compare(mri: Path, speaker: str, work: Path, epochs: int) -> Evaluation:
     return found
 
 
-def variant(found: Evaluation, parts: Split, recipe: Recipe, work: Path) -> Scores:
-    names, folder = found.corpus.articulators, work / recipe.name
-    train_streaming("phonemes", parts, names, recipe, CPU, work, folder)
-    return found.judge(served(Model(folder), names, VALIDATED_AT_MS))
+def variant(found: Evaluation, parts: Split, settings: ModelSettings, work: Path) -> Scores:
+    names, folder = found.corpus.articulators, work / settings.name
+    train_streaming("phonemes", parts, names, settings, CPU, work, folder)
+    return found.scorer(served(Model(folder), names, VALIDATED_AT_MS))
 
 
 def two_minutes(found: Evaluation, starts: dict[str, Model | None], work: Path) -> list[list[str]]:
@@ -72,7 +72,7 @@ def two_minutes(found: Evaluation, starts: dict[str, Model | None], work: Path) 
         count -= 1
     parts = split(few, folds=10, test=False)
     return [
-        row(f"ours, 2 min, from {name}", variant(found, parts, Recipe(f"2-min-{number}", start=start), work))
+        row(f"ours, 2 min, from {name}", variant(found, parts, ModelSettings(f"2-min-{number}", start=start), work))
         for number, (name, start) in enumerate(starts.items())
     ]
 
@@ -80,13 +80,13 @@ def two_minutes(found: Evaluation, starts: dict[str, Model | None], work: Path) 
 def adapted(mri: Path, model: Path, found: Evaluation, work: Path) -> list[list[str]]:
     """Each tracing is the middle frame of a training sentence; they are evenly spread, not chosen."""
     names, training = found.corpus.articulators, split(found.corpus.sentences).training
-    rows = [row("unadapted", found.judge(served(Model(model), names, VALIDATED_AT_MS)))]
+    rows = [row("unadapted", found.scorer(served(Model(model), names, VALIDATED_AT_MS)))]
     for sentence in (training[at] for at in np.linspace(0, len(training) - 1, TRACINGS, dtype=int)):
         path = mri / found.corpus.speaker / f"{sentence.name}.npz"
         with np.load(path) as file:
             frame = len(file["time_s"]) // 2
         adapt(model, work / "adapted", read_tracing(path, frame), overwrite=True)
-        scores = found.judge(served(load_model("phonemes", work / "adapted"), names, VALIDATED_AT_MS))
+        scores = found.scorer(served(load_model("phonemes", work / "adapted"), names, VALIDATED_AT_MS))
         rows.append(row(f"from frame {frame} of {sentence.name}", scores))
     return rows
 
@@ -106,7 +106,7 @@ def main() -> None:
     if arguments.start_from:
         starts[arguments.start_from.name] = load_model("phonemes", arguments.start_from)
     show("F5 from two minutes", two_minutes(f5, starts, work))
-    labelled = variant(f5, split(f5.corpus.sentences), Recipe("labelled", close_labelled=True), work)
+    labelled = variant(f5, split(f5.corpus.sentences), ModelSettings("labelled", close_labelled=True), work)
     show("F5 with every labelled stop closed", [row("ours", labelled)])
 
 

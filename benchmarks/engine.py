@@ -7,7 +7,7 @@ import torch
 
 from vtlive.daemon.wire import encode_frame
 from vtlive.engine import PhoneStream, load_model, replay_phones
-from vtlive.mri.paper import PaperNetwork
+from vtlive.mri.ribeiro import PaperNetwork
 from vtlive.phones import INVENTORIES, parse_phone
 from vtlive.phones.segment import TimedPhone
 

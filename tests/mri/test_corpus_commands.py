@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 import torch
 from lab import run, sentence, write_npz
+from safetensors.numpy import load_file
 
 from vtlive.engine import Frames, load_model, load_models, replay_phones
 from vtlive.learn import loop
+from vtlive.learn.provenance import hash_files
 from vtlive.mri import streaming
 from vtlive.mri.measures import VARIABLES, correlation, p2cp, tract_variables
 from vtlive.phones import TimedPhone, parse_phone
-from vtlive.tract import CONTACT_MM
+from vtlive.tract import CONTACT_MM, LANDMARKS
 
 TRACKED = ("tongue", "upper-lip", "lower-lip", "upper-incisor", "soft-palate", "pharynx")
 
@@ -62,6 +64,42 @@ def test_a_trained_model_follows_its_speaker_on_a_new_sentence(trained):
         assert correlation(frames.track(name), true.track(name)) > 0.8
     assert np.isnan(frames.track("GLO")).all()
     assert_stops_close(model)
+
+
+def assert_landmarks_are_true(model):
+    def place(model, articulator, name):
+        return model.rest.contour(articulator)[0, model.landmarks[articulator][name]]
+
+    assert set(model.landmarks) == set(TRACKED) - {"pharynx"}
+    assert model.landmarks["upper-incisor"]["tip"] != LANDMARKS["upper-incisor"]["tip"]
+    for articulator, names in model.landmarks.items():
+        for name in names:
+            apart_mm = place(model, articulator, name) - place(load_model("phonemes"), articulator, name)
+            assert np.linalg.norm(apart_mm) < 4, (articulator, name)
+
+
+def test_trained_and_adapted_models_state_their_landmarks_and_what_made_them(corpus, trained, tmp_path):
+    assert run("adapt", corpus / "003.npz", "--model", trained, "--frame", 3, "--out", tmp_path / "new") is None
+    before, after = (load_model("phonemes", folder) for folder in (trained, tmp_path / "new"))
+    made = before.description.provenance
+    assert (made.seed, made.data_sha256, made.settings["steps"]) == (0, hash_files(corpus.iterdir()), 110)
+    adapted = after.description.provenance
+    assert (adapted.data_sha256, adapted.settings["frame"]) == (hash_files([corpus / "003.npz"]), 3)
+    assert (adapted.settings["from"], adapted.settings["from_provenance"]["seed"]) == (before.fingerprint, 0)
+    for model in (before, after):
+        assert_landmarks_are_true(model)
+        assert "shapes.safetensors" in model.description.sha256
+        assert str(tmp_path.parent) not in (model.folder / "model.json").read_text()
+
+
+def test_training_starts_from_a_models_features_by_name(corpus, trained, tmp_path):
+    start = shutil.copytree(trained / "phonemes", tmp_path / "start")
+    about = json.loads((start / "model.json").read_bytes())
+    about["inputs"]["features"].reverse()
+    (start / "model.json").write_text(json.dumps(about))
+    assert run("train", corpus, "--start-from", start, "--steps", 1, "--out", tmp_path / "new") is None
+    old, new = (load_file(at / "encoder.safetensors")["embed.weight"] for at in (start, tmp_path / "new" / "phonemes"))
+    np.testing.assert_allclose(new, old[:, ::-1], atol=0.01)
 
 
 def test_a_trained_model_rests_in_silence_and_touches_nowhere(trained):
@@ -182,7 +220,7 @@ def test_evaluate_compares_three_methods_over_folds(corpus, tmp_path, capsys):
 
 
 def test_evaluate_says_when_a_model_has_seen_the_test_set(corpus, trained, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("vtlive.mri.report._figures", lambda found: [])
+    monkeypatch.setattr("vtlive.mri.evaluation_page._figures", lambda found: [])
     assert run("evaluate", corpus, "--out", tmp_path / "seen", "--model", trained) is None
     assert "trained on 4 of the test sentences" in capsys.readouterr().out
     assert run("train", corpus, "--out", tmp_path / "fair", "--hold-out", "--steps", 1) is None
@@ -213,6 +251,7 @@ def test_a_child_is_smaller_mostly_in_the_pharynx_and_still_closes_everything(tm
     models, man = load_models(tmp_path / "child"), load_model("phonemes")
     assert set(models) == {"phonemes", "audio"}
     for model in models.values():
+        assert model.landmarks == LANDMARKS
         adult, child = load_model(model.kind).rest, model.rest
         assert child.contour("upper-incisor")[0, 0, 0] / adult.contour("upper-incisor")[0, 0, 0] == pytest.approx(
             0.8, 0.02

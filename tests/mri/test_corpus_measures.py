@@ -5,8 +5,8 @@ from lab import sentence
 from scipy.stats import ttest_rel
 
 from vtlive.mri.measures import VARIABLES, correlation, p2cp, tract_variables
-from vtlive.mri.paper import MeanContours, PaperNetwork
-from vtlive.mri.scores import Judge, Score, p_values
+from vtlive.mri.ribeiro import MeanContours, PaperNetwork
+from vtlive.mri.scores import Score, Scorer, p_values
 from vtlive.mri.sentences import Sentence
 from vtlive.phones import TimedPhone, parse_phone
 
@@ -52,14 +52,14 @@ def test_the_papers_network_has_its_authors_size_and_sees_the_future():
 
 def test_the_speaker_scores_perfectly_and_a_shifted_copy_does_not():
     phones, frames = sentence(0)
-    judge = Judge([spoken(phones, frames.contours)], frames.articulators)
-    same, lagging = judge(lambda each: each.contours), judge(lambda each: np.roll(each.contours, 6, 0))
+    scorer = Scorer([spoken(phones, frames.contours)], frames.articulators)
+    same, lagging = scorer(lambda each: each.contours), scorer(lambda each: np.roll(each.contours, 6, 0))
     assert same["p2cp_mm", "mean"].mean < 0.02
     assert same["r", "LA"].mean == pytest.approx(1)
     assert same["vowel_error_mm", "TBCD"].mean == 0
     assert lagging["p2cp_mm", "tongue"].mean > 1
     assert lagging["r", "LA"].mean < 0.8
-    assert {key: score.mean for key, score in judge.closures().items()} == {
+    assert {key: score.mean for key, score in scorer.closures().items()} == {
         key: score.mean for key, score in same.items() if key[0] == "closed"
     }
 

@@ -5,8 +5,8 @@ import pytest
 from lab import run, sentence, traced, write_artspeech, write_grid, write_npz, write_span
 
 from vtlive.errors import VtliveError
+from vtlive.mri.corpus import load_corpus
 from vtlive.mri.layouts import Scanner
-from vtlive.mri.load import load_corpus
 from vtlive.mri.measures import p2cp
 from vtlive.mri.sentences import split
 from vtlive.tract import ARTICULATORS

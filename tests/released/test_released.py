@@ -17,7 +17,7 @@ from pythonosc.osc_packet import OscPacket
 from vtlive.cli import main
 from vtlive.daemon.client import Client
 from vtlive.daemon.private import PrivateDaemon
-from vtlive.engine import Frames
+from vtlive.engine import Frames, load_model
 from vtlive.files.recording import Recording
 from vtlive.phones import spell
 from vtlive.studio.calibration import Calibration
@@ -162,6 +162,7 @@ def test_a_model_gives_the_same_frames_and_so_does_its_rebuilt_decoder(name):
     olds = sorted(Path("read", name).iterdir())
     sources = [next(Path("inputs").glob(f"{old.stem}.*")) for old in olds]
     run("adapt", "--model", f"models/{name}", "--palate", 1e-6, "--out", "adapted")
+    assert load_model("phonemes", "adapted").landmarks["tongue"]["tip"] == 40
     for model, out in {f"models/{name}": "new", "adapted": "again"}.items():
         run("replay", *sources, "--model", model, "--out", out)
         for old in olds:
@@ -200,7 +201,7 @@ def test_an_evaluation_is_repeated_over_the_old_one(corpus, monkeypatch):
             {path: tree} if branches is None else {k: v for at, x in branches for k, v in flat(x, (*path, at)).items()}
         )
 
-    monkeypatch.setattr("vtlive.mri.report._figures", lambda found: [])  # slow, and tested elsewhere
+    monkeypatch.setattr("vtlive.mri.evaluation_page._figures", lambda found: [])  # slow, and tested elsewhere
     results = Path("evaluation/results.json")
     old = json.loads(results.read_bytes())
     run("evaluate", corpus, "--model", "models/trained", "--out", "evaluation", "--overwrite")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 if TYPE_CHECKING:
     from vtlive.files.annotations.annotation import ReadOptions
-    from vtlive.mri.load import Corpus
+    from vtlive.mri.corpus import Corpus
 
 
 class Closures(StrEnum):
@@ -31,7 +31,7 @@ StartFrom = Annotated[
     str | None, Option(metavar="DIR", help="A model to train further, whatever its anatomy; or the word shipped.")
 ]
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32, help="Another seed gives another run.")]
-Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps.  [default: a GPU if there is one]")]
+TorchDevice = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps.  [default: a GPU if there is one]")]
 
 
 def require_train_extra() -> None:
@@ -51,8 +51,8 @@ def read_corpus(
 ) -> "Corpus":
     """Load a corpus, and print what is wrong with it and what is left."""
     from vtlive.errors import VtliveError
+    from vtlive.mri.corpus import load_corpus
     from vtlive.mri.layouts import Scanner
-    from vtlive.mri.load import load_corpus
 
     corpus = load_corpus(folder, speakers or (), options, Scanner(pixel_mm, frame_rate, sync_shift))
     for problem in corpus.problems:

@@ -8,7 +8,7 @@ from vtlive.cli._corpus import PixelMm, require_train_extra
 from vtlive.cli._options import Language, Model, Overwrite
 
 
-class Speaker(StrEnum):
+class SpeakerKind(StrEnum):
     man = "man"
     woman = "woman"
     child = "child"
@@ -24,8 +24,8 @@ def adapt(
     phone: Annotated[str | None, Option(metavar="IPA", help="What that frame shows, if known; sil for rest.")] = None,
     language: Language = None,
     pixel_mm: PixelMm = None,
-    to: Annotated[Speaker | None, Option(help="Typical proportions, in place of a tracing.")] = None,
-    model_is: Annotated[Speaker | None, Option(help="Whose proportions --model has, for --to.")] = None,
+    to: Annotated[SpeakerKind | None, Option(help="Typical proportions, in place of a tracing.")] = None,
+    model_is: Annotated[SpeakerKind | None, Option(help="Whose proportions --model has, for --to.")] = None,
     mouth: Annotated[float, Option(metavar="SHARE", help="Scale the mouth's length.")] = 1.0,
     pharynx: Annotated[float, Option(metavar="SHARE", help="Scale the pharynx's length.")] = 1.0,
     angle: Annotated[float, Option(metavar="DEGREES", help="Widen the angle between them.")] = 0.0,

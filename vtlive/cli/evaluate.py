@@ -10,7 +10,7 @@ from vtlive.cli._input import Alphabet, PhoneMap, Tier, read_options
 from vtlive.cli._options import Language, Overwrite
 
 
-class Method(StrEnum):
+class ComparedMethod(StrEnum):
     baseline = "baseline"
     paper = "paper"
     ours = "ours"
@@ -21,7 +21,8 @@ def evaluate(
     out: Annotated[Path, Option(metavar="DIR", help="The folder for results.json and report.html.")],
     speakers: _corpus.Speakers = None,
     methods: Annotated[
-        list[Method] | None, Option("--method", help="Repeat it for several.  [default: all; with --model, not paper]")
+        list[ComparedMethod] | None,
+        Option("--method", help="Repeat it for several.  [default: all; with --model, not paper]"),
     ] = None,
     model: Annotated[Path | None, Option(metavar="DIR", help="Score this model as ours, without training it.")] = None,
     folds: Annotated[int | None, Option(metavar="K", min=1, help="[default: 5; with --model, 1]")] = None,
@@ -31,7 +32,7 @@ def evaluate(
     closures: _corpus.ClosuresFrom = _corpus.Closures.tracked,
     steps: _corpus.Steps = None,
     seed: _corpus.Seed = 0,
-    device: _corpus.Device = None,
+    device: _corpus.TorchDevice = None,
     language: Language = None,
     tier: Tier = None,
     alphabet: Alphabet = None,
@@ -50,10 +51,10 @@ def evaluate(
     from vtlive.errors import VtliveError
     from vtlive.files.output import atomic_output, refuse_existing
     from vtlive.mri import evaluation
-    from vtlive.mri.fitting import Effort, choose_device
-    from vtlive.mri.report import is_report, report_html
-    from vtlive.mri.streaming import Recipe
-    from vtlive.mri.tables import tables
+    from vtlive.mri.evaluation_page import is_report, report_html
+    from vtlive.mri.result_tables import tables
+    from vtlive.mri.run_options import RunOptions, choose_device
+    from vtlive.mri.streaming import ModelSettings
     from vtlive.mri.training import checkpoints_for, starting_models
 
     if any(place.exists() and not place.is_dir() for place in (out, *out.parents)):
@@ -61,19 +62,19 @@ def evaluate(
     ours = {"results.json": evaluation.is_results, "report.html": is_report}
     for name in ours:
         refuse_existing(out / name, overwrite, ours[name])
-    plan = evaluation.Plan(
-        methods or [name for name in Method if not (model and name == Method.paper)],
+    plan = evaluation.EvaluationPlan(
+        methods or [name for name in ComparedMethod if not (model and name == ComparedMethod.paper)],
         folds or (1 if model else 5),
         epochs,
         lookahead,
-        Recipe("ours", steps, closures == "labelled", starting_models(start_from).get("phonemes")),
+        ModelSettings("ours", steps, closures == "labelled", starting_models(start_from).get("phonemes")),
         load_model("phonemes", model) if model else None,
     )
-    effort = Effort(seed, choose_device(device))
+    run = RunOptions(seed, choose_device(device))
     options = read_options(tier, alphabet, language, phone_map=phone_map)
     found = _corpus.read_corpus(corpus, speakers, options, pixel_mm, frame_rate, sync_shift)
-    with checkpoints_for(out, [model, plan.recipe.start and plan.recipe.start.folder]) as work:
-        evaluated = evaluation.evaluate(found, plan, effort, work)
+    with checkpoints_for(out, [model, plan.settings.start and plan.settings.start.folder]) as work:
+        evaluated = evaluation.evaluate(found, plan, run, work)
         results = evaluated.results()
         texts = {"results.json": json.dumps(results, indent=1) + "\n", "report.html": report_html(evaluated, results)}
         for name, text in texts.items():

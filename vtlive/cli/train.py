@@ -18,7 +18,7 @@ def train(
     closures: _corpus.ClosuresFrom = _corpus.Closures.tracked,
     steps: _corpus.Steps = None,
     seed: _corpus.Seed = 0,
-    device: _corpus.Device = None,
+    device: _corpus.TorchDevice = None,
     language: Language = None,
     tier: Tier = None,
     alphabet: Alphabet = None,
@@ -33,8 +33,9 @@ def train(
     from vtlive.errors import VtliveError
     from vtlive.files.output import refuse_existing, refuse_inputs
     from vtlive.learn.model_folder import is_model_folder
-    from vtlive.mri.fitting import Effort, choose_device
-    from vtlive.mri.streaming import Recipe
+    from vtlive.learn.provenance import hash_files, provenance
+    from vtlive.mri.run_options import RunOptions, choose_device
+    from vtlive.mri.streaming import ModelSettings
     from vtlive.mri.training import starting_models, train_models
 
     options = read_options(tier, alphabet, language, phone_map=phone_map)
@@ -43,11 +44,19 @@ def train(
         raise Exit(any(problem.left_out for problem in found.problems))
     if out is None:
         raise VtliveError("name the model folder to write with --out, or only look at the corpus with --check")
-    effort, starts = Effort(seed, choose_device(device)), starting_models(start_from)
+    run, starts = RunOptions(seed, choose_device(device)), starting_models(start_from)
     refuse_inputs(out, [corpus, phone_map, *(start.folder for start in starts.values())])
     refuse_existing(out, overwrite, is_model_folder)
     found = _corpus.read_corpus(corpus, speakers, options, pixel_mm, frame_rate, sync_shift)
-    recipe = Recipe(out.resolve().name, steps, closures == "labelled")
-    for kind, record in train_models(found, out, recipe, starts, effort, hold_out, overwrite).items():
+    chosen = {"hold_out": hold_out, "device": run.device.type, "language": language, "tier": tier, "alphabet": alphabet}
+    chosen |= {
+        "phone_map": dict(options.phone_map),
+        "pixel_mm": pixel_mm,
+        "frame_rate": frame_rate,
+        "sync_shift": sync_shift,
+    }
+    made_by = provenance(seed, hash_files(found.files()), chosen)
+    settings = ModelSettings(out.resolve().name, steps, closures == "labelled", made_by=made_by)
+    for kind, record in train_models(found, out, settings, starts, run, hold_out, overwrite).items():
         used = f"{len(record.sentences)} of the {len(found.sentences)} sentences, {record.minutes:.1f} min"
         print(f"{out / kind}: {used}, validation error {record.validation_error_mm:.2f} mm")

@@ -15,18 +15,20 @@ import torch
 from safetensors import SafetensorError
 
 from vtlive.engine import Frames, Model, load_models, replay_phones
+from vtlive.engine.description import read_description, write_description
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output, refuse_existing, refuse_inputs
 from vtlive.learn.export import export_decoder
 from vtlive.learn.model_folder import MODEL_FILES, is_model_folder
-from vtlive.mri.layouts import Recording, layout_of, read_tracks
-from vtlive.mri.load import check_size
+from vtlive.learn.provenance import hash_files, provenance
+from vtlive.mri.corpus import check_size
+from vtlive.mri.layouts import Film, layout_of, read_tracks
 from vtlive.mri.measures import VARIABLES
 from vtlive.mri.outlines import face_forward, incisor_tip, present, recentre, standardise
 from vtlive.mri.shapes import Anatomy, load_anatomy
 from vtlive.mri.warp import SPEAKERS, Proportions, Warp, from_proportions, from_tracing
-from vtlive.phones import PAUSE, Phone, TimedPhone, parse_phone
-from vtlive.tract import CONTACT_MM, TRACT_VARIABLES
+from vtlive.phones import PAUSE, Phone, TimedPhone, parse_phone, spell
+from vtlive.tract import CONTACT_MM
 
 _RECORD = "adaptation.json"
 _CONSONANTS, _VOWELS = "ptksmnlbdɡʃf", "aiuəɛo"
@@ -40,6 +42,8 @@ _STEP_MM = 5.0  # over which the warp's stretch is measured: about as far as a p
 class Tracing:
     lines: dict[str, np.ndarray]  # (50, 2) each
     phone: Phone | None = None  # what the speaker was saying, if known
+    frame: int | None = None
+    sha256: str | None = None  # of its files
 
 
 class Adapted(NamedTuple):
@@ -54,7 +58,7 @@ def read_tracing(
     try:
         if not path.exists():
             raise VtliveError("no such file")
-        lines = read_tracks(Recording(layout_of(path), path), pixel_mm).lines
+        lines = read_tracks(film := Film(layout_of(path), path), pixel_mm).lines
         count = len(next(iter(lines.values())))
         if frame is not None:
             if not 0 <= frame < count:
@@ -68,7 +72,8 @@ def read_tracing(
     (contours,) = standardise([face_forward(lines)], list(lines))
     recentre([contours], list(lines))
     found = zip(lines, contours.swapaxes(0, 1), strict=True)
-    return Tracing({name: np.nanmedian(line, 0) for name, line in found if present(line).any()}, phone)
+    medians = {name: np.nanmedian(line, 0) for name, line in found if present(line).any()}
+    return Tracing(medians, phone, frame, hash_files(film.contour_files()))
 
 
 def _say(model: Model, phones: list[tuple[Phone, float]]) -> Frames:
@@ -154,6 +159,25 @@ def relative_to(speaker: str, model: Path, model_is: str | None, own: Proportion
     return replace(own, mouth=own.mouth * new.mouth / old.mouth, pharynx=own.pharynx * new.pharynx / old.pharynx)
 
 
+def _write(model: Model, old: Anatomy, new: Anatomy, warp: Warp, target: Tracing | Proportions, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    for path in model.folder.iterdir():
+        if path.name in MODEL_FILES:
+            shutil.copyfile(path, folder / path.name)  # its contents alone, without a read-only model's mode
+    new.save(folder)
+    export_decoder(new.decoder(), folder)
+    settings: dict = {"from": model.fingerprint, **{name: float(size) for name, size in vars(warp.proportions).items()}}
+    (folder / _RECORD).write_bytes(msgspec.json.encode({"format_version": 1, **settings}) + b"\n")
+    settings["from_provenance"] = model.description.provenance
+    if isinstance(target, Tracing):
+        settings |= {"frame": target.frame, "phone": target.phone and spell(target.phone)}
+    made_by = provenance(None, target.sha256 if isinstance(target, Tracing) else None, settings)
+    landmarks = model.landmarks or old.landmarks  # a warp moves points, and renumbers none
+    write_description(
+        folder, msgspec.structs.replace(read_description(folder), landmarks=landmarks, provenance=made_by)
+    )
+
+
 def adapt(folder: Path, out: Path, target: Tracing | Proportions, overwrite: bool = False) -> Adapted:
     """Write the models of `folder` with the target's anatomy to `out`."""
     models = load_models(folder)
@@ -184,21 +208,8 @@ def adapt(folder: Path, out: Path, target: Tracing | Proportions, overwrite: boo
             if own.articulators != anatomy.articulators:
                 raise VtliveError(f"the models in {folder} have different articulators; adapt each subfolder alone")
             new = _warped(own, warp, pose)
-            new = replace(new, mean=new.mean + reseal)
-            # Copying contents alone keeps a read-only model's mode away.
-            (partial / kind).mkdir(parents=True)
-            for path in each.folder.iterdir():
-                if path.name in MODEL_FILES:
-                    shutil.copyfile(path, partial / kind / path.name)
-            new.save(partial / kind)
-            export_decoder(new.decoder(), partial / kind)
-            about = {
-                "format_version": 1,
-                "from": each.fingerprint,
-                **{k: float(v) for k, v in vars(warp.proportions).items()},
-            }
-            (partial / kind / _RECORD).write_bytes(msgspec.json.encode(about) + b"\n")
-    columns = [TRACT_VARIABLES.index(name) for name in VARIABLES]
-    touched = speech.tract_variables[:, columns] <= CONTACT_MM
-    touching = sealed.decoder()(states).values[:, columns].numpy() <= CONTACT_MM
+            _write(each, own, replace(new, mean=new.mean + reseal), warp, target, partial / kind)
+    decoder = sealed.decoder()
+    touched = np.transpose([speech.track(name) for name in VARIABLES]) <= CONTACT_MM
+    touching = decoder(states).values[:, list(map(decoder.variable_names.index, VARIABLES))].numpy() <= CONTACT_MM
     return Adapted(warp.proportions, float(touching[touched].mean()) if touched.any() else None)

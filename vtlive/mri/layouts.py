@@ -54,7 +54,7 @@ class Scanner:
 
 
 @dataclass(frozen=True)
-class Recording:
+class Film:
     layout: Layout
     path: Path  # the file of contours, or ArtSpeech's folder of one sequence
     annotation: Path | None = None
@@ -63,6 +63,11 @@ class Recording:
     @property
     def later_artspeech(self) -> bool:
         return self.annotation is not None and self.annotation.stem.endswith("_adjusted")
+
+    def contour_files(self) -> list[Path]:
+        if self.layout != "artspeech":
+            return [self.path]
+        return sorted((self.path if self.path.name == _CONTOURS else self.path / _CONTOURS).glob("*.npy"))
 
     def read_options(self, given: ReadOptions) -> ReadOptions:
         if self.layout != "artspeech" or given.alphabet or given.language:
@@ -82,7 +87,7 @@ def _first(paths: Sequence[Path], suffixes: Sequence[str]) -> Path | None:
     return next((path for suffix in suffixes for path in paths if path.suffix.lower() == suffix), None)
 
 
-def _recordings(corpus: Path) -> Iterator[tuple[Path, Recording]]:
+def _films(corpus: Path) -> Iterator[tuple[Path, Film]]:
     """Each recording below a folder, with its speaker's folder."""
     seen = set()
     for root, folders, names in os.walk(corpus, followlinks=True):
@@ -97,7 +102,7 @@ def _recordings(corpus: Path) -> Iterator[tuple[Path, Recording]]:
         if sequence:
             files.sort(key=lambda path: (not path.stem.endswith("_adjusted"), not path.stem.startswith("vol_")))
             sound = _first(files, sorted(AUDIO_SUFFIXES, key=".wav".__ne__))
-            yield folder.parent, Recording("artspeech", folder, _first(files, [".textgrid"]), sound)
+            yield folder.parent, Film("artspeech", folder, _first(files, [".textgrid"]), sound)
             continue
         by_stem = defaultdict(list)
         for path in files:
@@ -106,21 +111,21 @@ def _recordings(corpus: Path) -> Iterator[tuple[Path, Recording]]:
             if path.suffix.lower() in (".npz", ".mat"):
                 beside = by_stem[path.stem] + by_stem.get(path.stem.removesuffix("_track"), [])
                 labels, sound = _first(beside, list(READERS)), _first(beside, sorted(AUDIO_SUFFIXES))
-                yield folder, Recording(layout_of(path), path, labels, sound)
+                yield folder, Film(layout_of(path), path, labels, sound)
 
 
 def layout_of(path: Path) -> Layout:
     return "artspeech" if path.is_dir() else "span" if path.suffix.lower() == ".mat" else "npz"
 
 
-def find_speakers(corpus: Path) -> dict[str, list[Recording]]:
+def find_speakers(corpus: Path) -> dict[str, list[Film]]:
     """Recordings by speaker, who is named after the folder that holds them."""
     if not corpus.is_dir():
         raise VtliveError(f"{corpus} is not a folder; a corpus is a folder of contours and annotations")
     speakers = defaultdict(list)
-    for folder, recording in _recordings(corpus):
+    for folder, film in _films(corpus):
         below = folder.relative_to(corpus).as_posix() if corpus in folder.parents else corpus.resolve().name
-        speakers[below].append(recording)
+        speakers[below].append(film)
     if not speakers:
         raise VtliveError(f"{corpus} holds no tracked contours: no .npz, no SPAN .mat and no {_CONTOURS} folder")
     return dict(speakers)
@@ -143,12 +148,11 @@ def _stack(frames: Mapping[int, Mapping[str, np.ndarray]], scale: tuple[float, f
     return Tracks(lines, np.array(numbers, float))
 
 
-def _read_artspeech(recording: Recording, pixel_mm: float | None) -> Tracks:
+def _read_artspeech(film: Film, pixel_mm: float | None) -> Tracks:
     frames: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
     unreadable = []
-    folder = recording.path if recording.path.name == _CONTOURS else recording.path / _CONTOURS
     # In order of name, so that the velum's midline gives way to its outline where there are both.
-    for path in sorted(folder.glob("*.npy")):
+    for path in film.contour_files():
         match = re.fullmatch(r"(\d+)_(.+)", path.stem)
         if match and match[2] in _ARTSPEECH_NAMES:
             try:
@@ -156,7 +160,7 @@ def _read_artspeech(recording: Recording, pixel_mm: float | None) -> Tracks:
                 frames[int(match[1])][_ARTSPEECH_NAMES[match[2]]] = _as_lines(line if line.shape[1] == 2 else line.T)[0]
             except (ValueError, EOFError, IndexError, OSError):
                 unreadable.append(path.name)
-    size = pixel_mm or (_LATER_MM if recording.later_artspeech else _GOETTINGEN_MM)
+    size = pixel_mm or (_LATER_MM if film.later_artspeech else _GOETTINGEN_MM)
     return replace(_stack(frames, (-size, -size)), unreadable=unreadable)
 
 
@@ -200,15 +204,15 @@ def _read_npz(path: Path) -> Tracks:
     return Tracks(lines, time_s)
 
 
-def read_tracks(recording: Recording, pixel_mm: float | None = None) -> Tracks:
+def read_tracks(film: Film, pixel_mm: float | None = None) -> Tracks:
     """A recording's contours. Errors do not name the file."""
     try:
-        if recording.layout == "artspeech":
-            tracks = _read_artspeech(recording, pixel_mm)
-        elif recording.layout == "span":
-            tracks = _read_span(recording.path, pixel_mm)
+        if film.layout == "artspeech":
+            tracks = _read_artspeech(film, pixel_mm)
+        elif film.layout == "span":
+            tracks = _read_span(film.path, pixel_mm)
         else:
-            tracks = _read_npz(recording.path)
+            tracks = _read_npz(film.path)
     except VtliveError:
         raise
     except Exception as error:  # numpy, zipfile, zlib and scipy share no narrower base for a damaged file
@@ -221,13 +225,13 @@ def read_tracks(recording: Recording, pixel_mm: float | None = None) -> Tracks:
     return replace(tracks, lines=lines)
 
 
-def frame_times(recording: Recording, stamps: np.ndarray, scanner: Scanner, duration_s: float) -> np.ndarray:
+def frame_times(film: Film, stamps: np.ndarray, scanner: Scanner, duration_s: float) -> np.ndarray:
     """Each frame's instant (T,) on the clock of an annotation of the given length."""
-    if recording.layout == "npz":
+    if film.layout == "npz":
         return stamps
-    if recording.later_artspeech and scanner.sync_shift is None:
+    if film.later_artspeech and scanner.sync_shift is None:
         raise VtliveError("the later ArtSpeech sets start film and sound apart: give --sync-shift 2, -20 or 0")
-    usual = _SPAN_FPS if recording.layout == "span" else [_LATER_FPS if recording.later_artspeech else _GOETTINGEN_FPS]
+    usual = _SPAN_FPS if film.layout == "span" else [_LATER_FPS if film.later_artspeech else _GOETTINGEN_FPS]
     shift = scanner.sync_shift or 0
     # Frames are numbered through the whole film, from 0 or 1, but an annotation may be of the tracked part alone.
     whole, part = stamps - min(stamps[0], 1) - shift, stamps - stamps[0] - shift

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from vtlive.learn.networks.contact import to_line
 from vtlive.phones import Segment
+from vtlive.tract import LANDMARKS
 
 VARIABLES = ("LA", "TTCD", "TBCD", "VEL")
 # Each constriction that a stop can close: its tract variable, and the places of articulation that are made with it.
@@ -16,7 +17,8 @@ CLOSURES = {
     "tip": ("TTCD", ("dental", "alveolar", "postalveolar", "retroflex")),
     "body": ("TBCD", ("palatal", "velar", "uvular")),
 }
-TONGUE_FRONT, TONGUE_BODY = slice(31, 44), slice(12, 28)  # 2 cm from the tip, and 3 to 8 cm behind it
+_TIP = LANDMARKS["tongue"]["tip"]  # in every corpus, too
+TONGUE_FRONT, TONGUE_BODY = slice(_TIP - 9, _TIP + 4), slice(_TIP - 28, _TIP - 12)  # to 2 cm behind it, and 3 to 8 cm
 _ROOF = ("upper-incisor", "soft-palate")
 _CHUNK = 128  # frames whose distances still fit in a core's cache
 _STILL_MM = 1e-4
@@ -48,6 +50,14 @@ def tract_variables(contours: np.ndarray, articulators: Sequence[str]) -> np.nda
     """VARIABLES (T, 4) of contours (T, articulators, 50, 2); NaN where an articulator is missing."""
     chunks = torch.from_numpy(contours).split(4 * _CHUNK)
     return torch.cat([_variables(dict(zip(articulators, chunk.unbind(1), strict=True))) for chunk in chunks]).numpy()
+
+
+def point_error(contours: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """The paper's loss as a sum and a count: each point's distance from its target, (..., points, 2), unless NaN."""
+    known = ~targets[..., 0, 0].isnan()
+    squares = (contours - targets.nan_to_num()).square()
+    distances = (squares[..., 0] + squares[..., 1] + 1e-8).sqrt().mean(-1)
+    return (distances * known).sum(), known.sum().clamp(min=1)
 
 
 def p2cp(contours: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from vtlive.mri.measures import CLOSURES, VARIABLES, closure_of, correlation, p2
 from vtlive.mri.sentences import Sentence
 from vtlive.tract import CONTACT_MM
 
-Method = Callable[[Sentence], np.ndarray]  # to contours like the sentence's own
+Predictor = Callable[[Sentence], np.ndarray]  # to contours like the sentence's own
 Key = tuple[str, str]  # a measure, and the articulator, variable or closure that it is taken on
 
 
@@ -30,7 +30,7 @@ class Score(NamedTuple):
 Scores = dict[Key, Score]
 
 
-def served(model: Model, articulators: Sequence[str], lookahead_ms: float | None) -> Method:
+def served(model: Model, articulators: Sequence[str], lookahead_ms: float | None) -> Predictor:
     """A model folder, through the engine that serves it. Articulators that it lacks are NaN."""
 
     def predict(sentence: Sentence) -> np.ndarray:
@@ -66,14 +66,14 @@ def _scores(rows: dict[Key, list[tuple[float, float]]]) -> Scores:
     return {key: score for key, score in scores.items() if not np.isnan(score.mean)}
 
 
-class Judge:
+class Scorer:
     """Scores methods against the same sentences."""
 
     def __init__(self, sentences: Sequence[Sentence], articulators: Sequence[str]) -> None:
         self.sentences, self.articulators = sentences, articulators
         self.measured = [tract_variables(sentence.contours, articulators) for sentence in sentences]
 
-    def __call__(self, method: Method) -> Scores:
+    def __call__(self, method: Predictor) -> Scores:
         rows: dict[Key, list[tuple[float, float]]] = defaultdict(list)
         predicted = []
 

@@ -31,7 +31,7 @@ class Sentence:
     text: str  # empty where the annotation has no tier of sentences
     phones: list[TimedPhone]
     contours: np.ndarray  # (T, articulators, 50, 2) float32; NaN where an articulator was not tracked
-    mfcc: np.ndarray | None = None  # (T, 30)
+    mfcc: np.ndarray | None = None  # (T, coefficients)
 
     def __len__(self) -> int:
         return len(self.contours)
@@ -64,6 +64,14 @@ class Split(NamedTuple):
 
 def minutes(sentences: Sequence[Sentence]) -> float:
     return sum(map(len, sentences)) * FRAME_S / 60
+
+
+def mean_contours(sentences: Sequence[Sentence]) -> np.ndarray:
+    """Each articulator's mean over the frames that have it, (articulators, 50, 2)."""
+    counts = np.sum([(~np.isnan(sentence.contours[:, :, :1, :1])).sum(0) for sentence in sentences], 0)
+    if not counts.all():
+        raise VtliveError("an articulator is tracked only in sentences that are held out; the corpus is too small")
+    return (np.sum([np.nansum(sentence.contours, 0) for sentence in sentences], 0, float) / counts).astype(np.float32)
 
 
 def fingerprint(sentences: Sequence[Sentence], *settings: object) -> str:

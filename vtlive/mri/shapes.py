@@ -1,6 +1,6 @@
 """A lab's anatomy: the few shapes that its contours are sums of, where they meet, and how a folder stores that."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,11 +13,10 @@ from torch import Tensor, nn
 from vtlive.learn.networks import geometry
 from vtlive.learn.networks.contact import MOVERS, WALL, Pair, along, to_line
 from vtlive.learn.networks.decoder import Decoder
-from vtlive.mri.fitting import mean_contours
 from vtlive.mri.measures import CLOSURES
 from vtlive.mri.outlines import incisor_tip
-from vtlive.mri.sentences import Sentence
-from vtlive.tract import POINTS
+from vtlive.mri.sentences import Sentence, mean_contours
+from vtlive.tract import LANDMARKS, POINTS, Landmarks
 
 SHAPES = 40
 SHAPE_NAMES = tuple(f"shape{number}" for number in range(1, SHAPES + 1))
@@ -42,6 +41,10 @@ class Anatomy:
     def traced(self) -> bool:
         """Whether it was learned from a corpus, and so has its points where `standardise` puts a tracing's."""
         return isinstance(self.coder, nn.Identity)
+
+    @property
+    def landmarks(self) -> Landmarks:
+        return find_landmarks(dict(zip(self.articulators, self.mean, strict=True))) if self.traced else LANDMARKS
 
     def _shapes(self) -> nn.Linear:
         shapes = nn.Linear(len(self.basis), self.mean.numel())
@@ -75,6 +78,18 @@ def load_anatomy(folder: Path, articulators: tuple[str, ...], state_names: tuple
     )
 
 
+def find_landmarks(lines: dict[str, Tensor]) -> Landmarks:
+    """Those that a speaker's mean contours show. No tracing marks a gum or a ridge."""
+    finders: dict[str, Callable[[Tensor], dict[str, int]]] = {
+        "tongue": lambda _: {name: LANDMARKS["tongue"][name] for name in ("root", "tip")},
+        "upper-lip": lambda line: {"lowest": int(line[:, 1].argmin())},
+        "lower-lip": lambda line: {"highest": int(line[:, 1].argmax())},
+        "upper-incisor": lambda line: {"palate-back": 0, "tip": incisor_tip(line.numpy())},
+        "soft-palate": lambda line: {"uvula": int((line - line[0]).norm(dim=1).argmax())},
+    }
+    return {name: find(lines[name]) for name, find in finders.items() if name in lines}
+
+
 def _facing(line: Tensor, wall: Tensor, step: int) -> range:
     """The run of a line's points, `step` apart, that is centred on where it comes nearest to a wall."""
     closeness = (-to_line(line[None], wall[None])[0]).softmax(0)
@@ -85,13 +100,13 @@ def _facing(line: Tensor, wall: Tensor, step: int) -> range:
 
 def find_pairs(lines: dict[str, Tensor]) -> tuple[Pair, ...]:
     """The shipped models' constrictions, placed on a speaker's mean contours, as far as those have them."""
-    shipped, pairs = {pair.gap: pair for pair in geometry.PAIRS}, []
+    shipped, landmarks, pairs = {pair.gap: pair for pair in geometry.PAIRS}, find_landmarks(lines), []
     if {"tongue", "upper-incisor"} <= set(lines):
-        tip = incisor_tip(lines["upper-incisor"].numpy())
+        tip = landmarks["upper-incisor"]["tip"]
         pairs.append(replace(shipped["TTCD"], wall=along("upper-incisor", 0, min(tip + 2, POINTS - 1), WALL)))
         roof = along("upper-incisor", 0, 0.8 * tip, WALL)
         if "soft-palate" in lines:
-            uvula = int((lines["soft-palate"] - lines["soft-palate"][0]).norm(dim=1).argmax())
+            uvula = landmarks["soft-palate"]["uvula"]
             roof = along("soft-palate", uvula, 1, 15) + along("upper-incisor", 1, 0.8 * tip, WALL - 15)
         pairs.append(replace(shipped["TBCD"], wall=roof))
     if {"upper-lip", "lower-lip"} <= set(lines):

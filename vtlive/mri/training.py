@@ -10,14 +10,15 @@ from pathlib import Path
 import msgspec
 
 from vtlive.engine import Model, load_model, load_models
-from vtlive.engine.model import SHIPPED, Kind
+from vtlive.engine.description import Kind
+from vtlive.engine.model import SHIPPED
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output, holds_only, refuse_inputs
 from vtlive.learn.model_folder import MODEL_FILES, is_model_folder
-from vtlive.mri.fitting import Effort
-from vtlive.mri.load import Corpus
+from vtlive.mri.corpus import Corpus
+from vtlive.mri.run_options import RunOptions
 from vtlive.mri.sentences import Sentence, minutes, split
-from vtlive.mri.streaming import Recipe, train_streaming
+from vtlive.mri.streaming import ModelSettings, train_streaming
 
 _FOLDS = 10  # one of which is for validation
 _RECORD, _WORK_MARK = "training.json", ".vtlive-checkpoints"
@@ -25,7 +26,7 @@ _WORK_FILES = _WORK_MARK, r"\w+-\w{12}\.(checkpoint|partial)", rf"(phonemes|audi
 _FEWEST_HEARD = 3
 
 
-class Record(msgspec.Struct):
+class TrainingRecord(msgspec.Struct):
     """What training.json says of how a model was trained."""
 
     format_version: int
@@ -43,7 +44,7 @@ def _digest(corpus_sentence: Sentence) -> str:
 def trained_on(model: Model, sentences: Sequence[Sentence]) -> int:
     """How many of the sentences a model is known to have been trained on."""
     try:
-        known = set(msgspec.json.decode((model.folder / _RECORD).read_bytes(), type=Record).sentences)
+        known = set(msgspec.json.decode((model.folder / _RECORD).read_bytes(), type=TrainingRecord).sentences)
     except (OSError, msgspec.DecodeError):
         return 0
     return sum(_digest(sentence) in known for sentence in sentences)
@@ -76,12 +77,12 @@ def checkpoints_for(out: Path, inputs: Sequence[Path | None] = ()) -> Iterator[P
 def train_models(
     corpus: Corpus,
     out: Path,
-    recipe: Recipe,
+    settings: ModelSettings,
     starts: dict[Kind, Model],
-    effort: Effort,
+    run: RunOptions,
     hold_out: bool = False,
     overwrite: bool = False,
-) -> dict[Kind, Record]:
+) -> dict[Kind, TrainingRecord]:
     """Write `out`/phonemes and, if the corpus has sound, `out`/audio. `hold_out` spares the test sentences."""
     used = corpus.sentences
     if hold_out:
@@ -91,13 +92,13 @@ def train_models(
     heard = [sentence for sentence in used if sentence.mfcc is not None]
     if len({sentence.wording for sentence in heard}) >= _FEWEST_HEARD:
         material["audio"] = heard
-    records: dict[Kind, Record] = {}
+    records: dict[Kind, TrainingRecord] = {}
     with checkpoints_for(out, [start.folder for start in starts.values()]) as work:
         for kind, sentences in material.items():
-            parts, own = split(sentences, folds=_FOLDS, test=False), replace(recipe, start=starts.get(kind))
-            checks = train_streaming(kind, parts, corpus.articulators, own, effort, work, work / kind)
+            parts, own = split(sentences, folds=_FOLDS, test=False), replace(settings, start=starts.get(kind))
+            checks = train_streaming(kind, parts, corpus.articulators, own, run, work, work / kind)
             error_mm, digests = min(check.error for check in checks), sorted(map(_digest, sentences))
-            records[kind] = Record(1, corpus.speaker, minutes(sentences), effort.seed, error_mm, digests)
+            records[kind] = TrainingRecord(1, corpus.speaker, minutes(sentences), run.seed, error_mm, digests)
             (work / kind / _RECORD).write_bytes(msgspec.json.encode(records[kind]) + b"\n")
         with atomic_output(out, overwrite, is_model_folder) as partial:
             for kind in records:

@@ -13,12 +13,13 @@ from scipy.ndimage import gaussian_filter1d
 
 from vtlive.learn.networks.contact import nearest, with_normals
 from vtlive.learn.vtl import POLYLINE_POINTS
-from vtlive.tract import ARTICULATORS, POINTS
+from vtlive.tract import ARTICULATORS, LANDMARKS, POINTS
 from vtlive.tract.polyline import arc_mm, points_at, steps_mm
 
 _Control = np.ndarray | tuple[float, float]
 
-TIP = 40  # the tongue's point at its tip
+TIP = LANDMARKS["tongue"]["tip"]
+_SURFACE = 33  # of the points of VocalTractLab's tongue, those from its root to its tip
 # How far behind the tip the points before it lie. Further points divide the rest of the tongue evenly.
 BEHIND_TIP_MM = (0, 1.3, 2.7, 4.2, 6, 8, 10, 12, 14, 16.5, 19, 22, 25, 28, 31, 34, 37, 40, 43, 46, 49.5, 53, 56.5, 60)
 
@@ -164,16 +165,18 @@ def _tongue(surface: np.ndarray, drawn: dict[str, np.ndarray]) -> np.ndarray:
     chin = tip + 5.0 * below - 2.5 * heading
     waist = (chin + root) / 2 + _xy(-2.0 - 0.08 * (tip[:, 1] - root[:, 1]), 0.0)
     under = _spline([surface[:, -2], tip, tip + 2.8 * below - 0.2 * heading, chin, waist, root], (1, 2, 2, 3, 3))
-    surface = surface + (leaf[:, -1:] + (1.0, 0.3) - surface[:, :1]) * np.exp(-np.arange(33) / 1.5)[:, None]
+    surface = surface + (leaf[:, -1:] + (1.0, 0.3) - surface[:, :1]) * np.exp(-np.arange(_SURFACE) / 1.5)[:, None]
     line = np.concatenate([surface[:, :-1], under[:, 1:]], axis=1)
-    tongue = np.array([_space_tongue(one, 32) for one in line])
-    roof = np.concatenate([drawn["soft-palate"][:, 22:0:-1], drawn["upper-incisor"][:, :45]], axis=1)
-    front = leaf[:, 28:47]
+    tongue = np.array([_space_tongue(one, _SURFACE - 1) for one in line])
+    velum = drawn["soft-palate"][:, LANDMARKS["soft-palate"]["uvula"] + 1 : 0 : -1]
+    roof = np.concatenate([velum, drawn["upper-incisor"][:, : LANDMARKS["upper-incisor"]["tip"] + 5]], axis=1)
+    teeth = floor[:, LANDMARKS["lower-incisor"]["tip"] + 8 :: -1]
+    front = leaf[:, LANDMARKS["epiglottis"]["tip"] - 1 : -3]
     for width in (1.0, 0.7, 0.6, 0.5):
         tongue = _smooth(tongue, width)
         move = np.zeros_like(tongue)
-        move[:, 8:44] += _keep_right_of(tongue[:, 8:44], roof, 0.0)
-        move[:, 34:] += _keep_right_of(tongue[:, 34:], floor[:, 41::-1], 0.3)
+        move[:, 8 : TIP + 4] += _keep_right_of(tongue[:, 8 : TIP + 4], roof, 0.0)
+        move[:, TIP - 6 :] += _keep_right_of(tongue[:, TIP - 6 :], teeth, 0.3)
         move[:, 1:9] += _keep_right_of(tongue[:, 1:9], front[:, ::-1], 1.0)
         move[..., 0] += np.clip(wall_x(tongue[..., 1]) + 1.8 - tongue[..., 0], 0, None)
         tongue = tongue + move
@@ -188,5 +191,5 @@ def draw(outlines: np.ndarray, lowered: np.ndarray, tuck: np.ndarray) -> np.ndar
     drawn["lower-incisor"] = _lower_incisor(jaw)
     drawn["soft-palate"] = _velum(roof, np.clip(lowered, 0, 1))
     drawn["upper-lip"], drawn["lower-lip"] = _lips(roof[:, 18:], jaw[:, 16:], jaw, tuck)
-    drawn["tongue"] = _tongue(tongue[:, :33], drawn)
+    drawn["tongue"] = _tongue(tongue[:, :_SURFACE], drawn)
     return np.stack([drawn[name] for name in ARTICULATORS], axis=1).astype(np.float32)

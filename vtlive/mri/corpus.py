@@ -13,7 +13,7 @@ from vtlive.audio.file import read_audio
 from vtlive.audio.mfcc import DCT, FILTERS, FLOOR, SAMPLE_RATE, power_spectra
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.annotation import Annotation, ReadOptions
-from vtlive.mri.layouts import Lines, Recording, Scanner, find_speakers, frame_times, read_tracks
+from vtlive.mri.layouts import Film, Lines, Scanner, find_speakers, frame_times, read_tracks
 from vtlive.mri.outlines import face_forward, present, recentre, standardise
 from vtlive.mri.sentences import Sentence, at_frames, minutes, phones_during, sentence_tier, spans
 from vtlive.phones import TimedPhone
@@ -40,6 +40,11 @@ class Corpus:
     articulators: tuple[str, ...]
     sentences: list[Sentence]
     problems: list[Problem]
+    films: list[Film]  # those that could be read
+
+    def files(self) -> Iterator[Path]:
+        for film in self.films:
+            yield from (*film.contour_files(), *filter(None, (film.annotation, film.audio)))
 
     def summary(self) -> str:
         heard = [sentence for sentence in self.sentences if sentence.mfcc is not None]
@@ -53,8 +58,8 @@ class Corpus:
         )
 
 
-class _Take(NamedTuple):
-    recording: Recording
+class _LabelledFilm(NamedTuple):
+    film: Film
     lines: Lines
     time_s: np.ndarray
     phones: list[TimedPhone]
@@ -68,7 +73,7 @@ def check_size(lines: Lines) -> None:
             raise VtliveError(f"its tongue measures {size_mm:.3g} mm: an npz must be in millimetres; or see --pixel-mm")
 
 
-def _choose(corpus: Path, wanted: Sequence[str]) -> tuple[str, list[Recording]]:
+def _choose(corpus: Path, wanted: Sequence[str]) -> tuple[str, list[Film]]:
     speakers = find_speakers(corpus)
     annotated = [name for name, own in speakers.items() if any(each.annotation for each in own)] or list(speakers)
     if unknown := [name for name in wanted if name not in speakers]:
@@ -76,23 +81,23 @@ def _choose(corpus: Path, wanted: Sequence[str]) -> tuple[str, list[Recording]]:
     if not wanted and len(annotated) > 1:
         raise VtliveError(f"a model has one anatomy, and {corpus} has several: give --speaker {' or '.join(annotated)}")
     names = list(dict.fromkeys(wanted)) or annotated
-    return "+".join(names), [recording for name in names for recording in speakers[name]]
+    return "+".join(names), [film for name in names for film in speakers[name]]
 
 
-def _read(recording: Recording, options: ReadOptions, scanner: Scanner, problems: list[Problem]) -> _Take | None:
-    blamed = recording.annotation or recording.path
+def _read(film: Film, options: ReadOptions, scanner: Scanner, problems: list[Problem]) -> _LabelledFilm | None:
+    blamed = film.annotation or film.path
     try:
-        if recording.annotation is None:
+        if film.annotation is None:
             raise VtliveError("it has no TextGrid or other annotation beside it")
-        annotation = Annotation(recording.annotation, recording.read_options(options))
+        annotation = Annotation(film.annotation, film.read_options(options))
         phones = list(annotation)
-        found = [span for span in spans(phones, sentence_tier(recording.annotation)) if len(span[1]) >= _FEWEST_FRAMES]
+        found = [span for span in spans(phones, sentence_tier(film.annotation)) if len(span[1]) >= _FEWEST_FRAMES]
         if not found:
             raise VtliveError("it has no speech in any sentence")
-        blamed = recording.path
-        tracks = read_tracks(recording, scanner.pixel_mm)
+        blamed = film.path
+        tracks = read_tracks(film, scanner.pixel_mm)
         check_size(tracks.lines)
-        time_s = frame_times(recording, tracks.stamps, scanner, annotation.duration_s)
+        time_s = frame_times(film, tracks.stamps, scanner, annotation.duration_s)
         if len(time_s) < 2 or np.median(np.diff(time_s)) > 0.2:
             raise VtliveError("it has fewer than 5 frames a second; time_s must be in seconds")
     except (VtliveError, OSError) as error:
@@ -106,16 +111,16 @@ def _read(recording: Recording, options: ReadOptions, scanner: Scanner, problems
         problems.append(Problem(blamed, f"{len(tracks.unreadable)} contours cannot be read: {tracks.unreadable[0]}"))
     if dropped := int((np.round(np.diff(time_s) / period_s) - 1).clip(0).sum()):
         problems.append(Problem(blamed, f"{dropped} frames were dropped"))
-    return _Take(recording, face_forward(tracks.lines), time_s, phones, found)
+    return _LabelledFilm(film, face_forward(tracks.lines), time_s, phones, found)
 
 
-def _mfcc(take: _Take, problems: list[Problem]) -> np.ndarray | None:
-    path = take.recording.audio
+def _mfcc(labelled: _LabelledFilm, problems: list[Problem]) -> np.ndarray | None:
+    path = labelled.film.audio
     if path is None:
         return None
     try:
         samples, _ = read_audio(path, SAMPLE_RATE)
-        needed = max(frames.stop for _, frames in take.spans)
+        needed = max(frames.stop for _, frames in labelled.spans)
         if len(samples) / SAMPLE_RATE < needed * FRAME_S - 0.35:
             raise VtliveError(f"it ends at {len(samples) / SAMPLE_RATE:.1f} s, before the annotation does")
         if not np.isfinite(samples).all() or not samples.any():
@@ -127,39 +132,41 @@ def _mfcc(take: _Take, problems: list[Problem]) -> np.ndarray | None:
     return mfcc[np.minimum(np.arange(needed), len(mfcc) - 1)]
 
 
-def _sentences(take: _Take, contours: np.ndarray, names: Sequence[str], problems: list[Problem]) -> Iterator[Sentence]:
-    path, mfcc = take.recording.path, _mfcc(take, problems)
+def _sentences(
+    labelled: _LabelledFilm, contours: np.ndarray, names: Sequence[str], problems: list[Problem]
+) -> Iterator[Sentence]:
+    path, mfcc = labelled.film.path, _mfcc(labelled, problems)
     if lost := [f"{name} in {n}" for name, n in zip(names, (~present(contours)).sum(0), strict=True) if n]:
         problems.append(Problem(path, f"missing or lost by the tracker: {', '.join(lost)} of {len(contours)} frames"))
     stem = path.name if path.is_dir() else path.stem
-    for number, (text, frames) in enumerate(take.spans, 1):
-        shapes = at_frames(contours, take.time_s, frames)
+    for number, (text, frames) in enumerate(labelled.spans, 1):
+        shapes = at_frames(contours, labelled.time_s, frames)
         if present(shapes).any(1).mean() < _LEAST_TRACKED:
             during = f"{frames.start * FRAME_S:.2f} to {frames.stop * FRAME_S:.2f} s"
             problems.append(Problem(path, f"the sentence from {during} has too few tracked frames to be used"))
             continue
         sound = None if mfcc is None else mfcc[frames.start : frames.stop]
-        name = stem if len(take.spans) == 1 else f"{stem}-{number}"
-        yield Sentence(name, text, phones_during(take.phones, frames), shapes, sound)
+        name = stem if len(labelled.spans) == 1 else f"{stem}-{number}"
+        yield Sentence(name, text, phones_during(labelled.phones, frames), shapes, sound)
 
 
 def load_corpus(
     corpus: Path, speakers: Sequence[str] = (), options: ReadOptions | None = None, scanner: Scanner | None = None
 ) -> Corpus:
     """One speaker's sentences; several `speakers` are folders of the same person. What is unusable is left out."""
-    speaker, recordings = _choose(corpus, speakers)
+    speaker, films = _choose(corpus, speakers)
     problems: list[Problem] = []
-    read = (_read(recording, options or ReadOptions(), scanner or Scanner(), problems) for recording in recordings)
-    takes = [take for take in read if take is not None]
+    read = (_read(film, options or ReadOptions(), scanner or Scanner(), problems) for film in films)
+    usable = [labelled for labelled in read if labelled is not None]
     tracked: Counter[str] = Counter()
-    for take in takes:
-        tracked.update({name: int(present(line).sum()) for name, line in take.lines.items()})
+    for labelled in usable:
+        tracked.update({name: int(present(line).sum()) for name, line in labelled.lines.items()})
     names = tuple(name for name in ARTICULATORS if tracked[name] > _LEAST_TRACKED * max(tracked.values(), default=0))
     problems += [Problem(corpus, f"{name} is tracked too seldom to be used") for name in tracked if name not in names]
     sentences: list[Sentence] = []
-    if takes:
-        for take, contours in zip(takes, standardise([take.lines for take in takes], names), strict=True):
-            sentences += _sentences(take, contours, names, problems)
+    if usable:
+        for labelled, contours in zip(usable, standardise([labelled.lines for labelled in usable], names), strict=True):
+            sentences += _sentences(labelled, contours, names, problems)
     if sentences:
         recentre([sentence.contours for sentence in sentences], names)
-    return Corpus(speaker, names, sentences, sorted(problems))
+    return Corpus(speaker, names, sentences, sorted(problems), [labelled.film for labelled in usable])

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from vtlive import FRAME_S
 from vtlive.mri.evaluation import Evaluation
 from vtlive.mri.measures import CLOSURES, VARIABLES, closure_of, tract_variables
-from vtlive.mri.tables import Table, tables
+from vtlive.mri.result_tables import ResultTable, tables
 
 _COLOURS = {"baseline": "#999999", "paper": "#e69f00", "ours": "#0072b2"}
 _LOOK = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
@@ -40,9 +40,9 @@ def _trajectories(found: Evaluation, shown: Sequence[tuple[int, str]]) -> Figure
     """One panel for each (test sentence, variable). A circle marks a phone that should close the constriction."""
     figure, panels = _panels(len(shown), 1, 1.7)
     for axes, (number, name) in zip(panels, shown, strict=True):
-        sentence, column = found.judge.sentences[number], VARIABLES.index(name)
+        sentence, column = found.scorer.sentences[number], VARIABLES.index(name)
         time_s = np.arange(len(sentence)) * FRAME_S
-        axes.plot(time_s, found.judge.measured[number][:, column], "k--", label="tracked")
+        axes.plot(time_s, found.scorer.measured[number][:, column], "k--", label="tracked")
         for method, predict in found.first_fold.items():
             values = tract_variables(predict(sentence), found.corpus.articulators)[:, column]
             axes.plot(time_s, values, color=_COLOURS[method], label=method)
@@ -97,14 +97,14 @@ def _vowels_and_consonants(found: Evaluation, names: Sequence[str]) -> Figure:
 def _overlays(found: Evaluation) -> Figure:
     """The middle of the first test token of some telling phones, or else of the first phones that there are."""
     tokens: dict[str, tuple[int, int]] = {}
-    for number, sentence in enumerate(found.judge.sentences):
+    for number, sentence in enumerate(found.scorer.sentences):
         for at, timed in enumerate(sentence.phones):
             if timed.phone.symbol and len(frames := np.flatnonzero(sentence.phone_numbers == at)):
                 tokens.setdefault(timed.phone.symbol, (number, frames[len(frames) // 2]))
     chosen = list(dict.fromkeys([*(symbol for symbol in _OVERLAID if symbol in tokens), *tokens]))[:8]
     figure, panels = _panels(-(-len(chosen) // 4), 4, 2.9)
     for axes, symbol in zip(panels, chosen, strict=False):
-        sentence, frame = found.judge.sentences[tokens[symbol][0]], tokens[symbol][1]
+        sentence, frame = found.scorer.sentences[tokens[symbol][0]], tokens[symbol][1]
         axes.plot(*sentence.contours[frame].T, "k--", lw=1)[0].set_label("tracked")
         for method, predict in found.first_fold.items():
             axes.plot(*predict(sentence)[frame].T, color=_COLOURS[method], lw=1.2)[0].set_label(method)
@@ -155,7 +155,7 @@ def _figures(found: Evaluation) -> Iterator[tuple[str, Figure]]:
         yield "Error against training time", _learning(found)
 
 
-def _table(table: Table) -> str:
+def _table(table: ResultTable) -> str:
     def row(cells: Sequence[str], tag: str) -> str:
         opening = '<tr class="first">' if cells[0] else "<tr>"
         return opening + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"

@@ -1,4 +1,4 @@
-"""Sentences joined by silences into one long tape, from which the streaming models train on stretches."""
+"""Sentences joined by silences into one long stream, from which the streaming models train on stretches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,12 +21,12 @@ _GAP, _LONG_GAP, _LONG_EVERY = _RESTS_AFTER + _REACH + 3, 120, 24
 _EASE = 10  # frames between a sentence's end and rest
 _CONTEXT, _RIDGE = (-4, -2, 0, 2, 4), 30.0  # frames whose phones explain a frame, and the pull of their effects to 0
 _SIGNAL_FEATURES = {"lateral": "lateral", "voicing": "voiced"}
-SIGNALS = tuple(_SIGNAL_FEATURES)
+LEARNED_SIGNALS = tuple(_SIGNAL_FEATURES)
 
 
-class Tape(NamedTuple):
+class JoinedSentences(NamedTuple):
     ticks: Tensor  # (2 T, features): of the segment at each half frame
-    mfcc: Tensor  # (T, 30), or (T, 0) without sound
+    mfcc: Tensor  # (T, coefficients), or (T, 0) without sound
     contours: Tensor  # (T, articulators, 50, 2)
     variables: Tensor  # (T, 4)
     least: Tensor  # (T, gates + signals + 1): bounds on those values and on the activity that follows them
@@ -94,9 +94,9 @@ def without_posture(sentences: Sequence[Sentence], mean: np.ndarray) -> list[Sen
     return [replace(each, contours=each.contours - own) for each, own in zip(sentences, postures, strict=True)]
 
 
-def make_tape(
+def join_sentences(
     sentences: Sequence[Sentence], articulators: Sequence[str], rest: np.ndarray, within_mm: float, device: torch.device
-) -> Tape:
+) -> JoinedSentences:
     """In each silence the contours ease to `rest` (articulators, 50, 2), and out of it into the next sentence."""
     ticks, mfcc, contours, lengths = [], [], [], []
     for number, sentence in enumerate(sentences):
@@ -120,4 +120,6 @@ def make_tape(
     least, most = (np.concatenate(side) for side in zip(*bounds, strict=True))
     sound = np.concatenate(mfcc) if len(mfcc) == len(contours) else np.zeros((len(shapes), 0), np.float32)
     arrays = (rows, sound, shapes, variables, np.c_[least, signals, spoken])
-    return Tape(*(torch.from_numpy(array).to(device) for array in (*arrays, np.c_[most, signals, near], starts)))
+    return JoinedSentences(
+        *(torch.from_numpy(array).to(device) for array in (*arrays, np.c_[most, signals, near], starts))
+    )

@@ -12,8 +12,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from vtlive.learn.loop import Check, Schedule, train
 from vtlive.learn.networks.recurrence import fast_products
-from vtlive.mri.fitting import Effort, mean_contours, point_error
-from vtlive.mri.sentences import Sentence, Split, fingerprint
+from vtlive.mri.measures import point_error
+from vtlive.mri.run_options import RunOptions
+from vtlive.mri.sentences import Sentence, Split, fingerprint, mean_contours
 from vtlive.tract import POINTS
 
 EPOCHS = 300
@@ -113,22 +114,22 @@ def _batches(sentences: Sequence[Sentence], shuffle: np.random.Generator | None 
 
 
 def train_paper_network(
-    split: Split, effort: Effort, checkpoints: Path, epochs: int = EPOCHS
+    split: Split, run: RunOptions, checkpoints: Path, epochs: int = EPOCHS
 ) -> tuple[PaperNetwork, list[Check]]:
     """With the paper's loss, optimiser and schedule. Validation errors are that loss in millimetres."""
-    torch.manual_seed(effort.seed)
+    torch.manual_seed(run.seed)
     symbols = sorted({symbol for sentence in split.training for symbol in sentence.symbols})
-    network = PaperNetwork(symbols, mean_contours(split.training)).to(effort.device)
+    network = PaperNetwork(symbols, mean_contours(split.training)).to(run.device)
     per_epoch = math.ceil(len(split.training) / _BATCH)
 
     def error_mm(batch: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
         targets = pad_sequence([torch.from_numpy(sentence.contours) for sentence in batch], padding_value=math.nan)
         with fast_products():
-            return point_error(network(network.read(batch)), targets.to(effort.device))
+            return point_error(network(network.read(batch)), targets.to(run.device))
 
     def loss(step: int) -> Tensor:
         epoch, number = divmod(step, per_epoch)
-        total, count = error_mm(_batches(split.training, np.random.default_rng([effort.seed, epoch]))[number])
+        total, count = error_mm(_batches(split.training, np.random.default_rng([run.seed, epoch]))[number])
         return total / count / _FIELD_MM
 
     def validate() -> float:
@@ -143,7 +144,7 @@ def train_paper_network(
         patience=_PATIENCE,
         plateau=_PLATEAU,
         cut_by=round(epochs * (1 - _SETTLING)) * per_epoch if epochs < EPOCHS else 0,
-        seed=effort.seed,
+        seed=run.seed,
     )
-    name = fingerprint(split.training + split.validation, len(split.training), epochs, effort.seed)
+    name = fingerprint(split.training + split.validation, len(split.training), epochs, run.seed)
     return network, train("paper", network, loss, schedule, checkpoints / f"paper-{name}.checkpoint", validate)

@@ -8,7 +8,7 @@ from vtlive.mri.measures import VARIABLES
 _SIGNIFICANT = 0.05
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     title: str
     header: Sequence[str]
     rows: list[list[str]]
@@ -41,28 +41,30 @@ def _by_method(results: dict, items: Sequence[str], columns: Sequence[tuple[str,
     return rows
 
 
-def _all_tables(results: dict) -> Iterator[Table]:
+def _all_tables(results: dict) -> Iterator[ResultTable]:
     columns = [("p2cp_mm", "mean"), ("r_x", "mean"), ("r_y", "mean")]
     rows = _by_method(results, [*results["articulators"], "mean"], columns)
-    yield Table("Contours", ("Articulator", "Method", "P2CP (mm)", "r of x", "r of y"), rows)
+    yield ResultTable("Contours", ("Articulator", "Method", "P2CP (mm)", "r of x", "r of y"), rows)
     rows = _by_method(results, VARIABLES, [("r", "mean"), ("r", "least"), ("r", "greatest")])
-    yield Table(
+    yield ResultTable(
         "Tract variables: correlation within a sentence", ("Variable", "Method", "Mean", "Least", "Greatest"), rows
     )
     rows = _by_method(results, VARIABLES, [("vowel_error_mm", "mean"), ("consonant_error_mm", "mean")])
-    yield Table("Tract variables: absolute error (mm)", ("Variable", "Method", "Vowels", "Consonants"), rows)
+    yield ResultTable("Tract variables: absolute error (mm)", ("Variable", "Method", "Vowels", "Consonants"), rows)
     if places := results["speaker_closed"]:
         rows = [["as tracked", *(f"{own['mean']:.3f}" for own in places.values())]]
         rows += [[name, *(_cell(results, name, "closed", place) for place in places)] for name in results["methods"]]
         header = ("Method", *(f"{place} (of {own['stops']})" for place, own in places.items()))
-        yield Table("Share of stops and nasals that reach their closure", header, rows)
+        yield ResultTable("Share of stops and nasals that reach their closure", header, rows)
     if curve := results["lookahead"]:
         variables = list(next(iter(curve.values())).get("r", {}))
         rows = [
             [ms, f"{own['p2cp_mm']['mean']['mean']:.3f}", *(f"{own['r'][name]['mean']:.3f}" for name in variables)]
             for ms, own in curve.items()
         ]
-        yield Table("Ours against lookahead", ("ms", "Mean P2CP (mm)", *(f"r {name}" for name in variables)), rows)
+        yield ResultTable(
+            "Ours against lookahead", ("ms", "Mean P2CP (mm)", *(f"r {name}" for name in variables)), rows
+        )
     rows = []
     for method, folds in results["training"].items():
         for number, checks in enumerate(folds, 1):
@@ -70,9 +72,9 @@ def _all_tables(results: dict) -> Iterator[Table]:
             rows.append(
                 [method, str(number), f"{best['error']:.3f}", f"{best['cpu_s']:.0f}", f"{checks[-1]['cpu_s']:.0f}"]
             )
-    yield Table("Training", ("Method", "Fold", "Best validation error (mm)", "CPU s to it", "CPU s in all"), rows)
+    yield ResultTable("Training", ("Method", "Fold", "Best validation error (mm)", "CPU s to it", "CPU s in all"), rows)
 
 
-def tables(results: dict) -> list[Table]:
+def tables(results: dict) -> list[ResultTable]:
     """Those that the corpus has something for."""
     return [table for table in _all_tables(results) if table.rows]
