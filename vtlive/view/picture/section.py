@@ -12,7 +12,7 @@ from vtlive.view.picture.camera import Camera
 from vtlive.view.picture.cues import Cues
 from vtlive.view.picture.display_list import Group, Item, Rect, Shape
 from vtlive.view.picture.head import Head
-from vtlive.view.picture.labels import contour_labels, head_labels
+from vtlive.view.picture.part_labels import contour_labels, head_labels
 from vtlive.view.picture.plot import grid, plot_shapes
 from vtlive.view.picture.posture import Box, Posture, fit_head
 
