@@ -30,10 +30,11 @@ from vtlive.fit import descent, paper
 from vtlive.fit.original import listen
 from vtlive.fit.result import frames_of
 from vtlive.fit.start import find_start
-from vtlive.fit.synthesis import synthesize
-from vtlive.fit.targets import GROUPS, HIGH, LOW, NAMES, SCALE, SHAPE, Targets, time_constants_s
+from vtlive.fit.targets import GROUPS, HIGH, LOW, NAMES, SCALE, Targets, time_constants_s
 from vtlive.learn import vtl
 from vtlive.learn.teacher.measured import from_contours
+from vtlive.learn.vtl import SHAPE
+from vtlive.learn.vtl_sound import synthesize
 from vtlive.phones import TimedPhone, parse_phone
 from vtlive.phones.segment import PAUSE
 

@@ -14,16 +14,17 @@ from vtlive.fit import descent, paper
 from vtlive.fit.original import CEPSTRA, listen, log_bands
 from vtlive.fit.result import frames_of
 from vtlive.fit.start import find_segments, find_start
-from vtlive.fit.surrogate import Voice, load_surrogate
-from vtlive.fit.synthesis import attempt, synthesize
+from vtlive.fit.surrogate import Harmonics, load_surrogate
+from vtlive.fit.synthesis import attempt
 from vtlive.fit.targets import GROUPS, NAMES, Targets, time_constants_s
 from vtlive.learn import vtl
+from vtlive.learn.vtl_sound import synthesize
 from vtlive.phones import TimedPhone, parse_phone
 from vtlive.phones.segment import PAUSE
 
 
 def stock_targets(names, ends_s, tau_s=0.012):
-    values = torch.tensor(np.pad([vtl.stock(name) for name in names], ((0, 0), (0, 5)))).float()
+    values = torch.tensor(np.pad([vtl.stock(name) for name in names], ((0, 0), (0, len(NAMES) - vtl.SHAPE)))).float()
     together = torch.zeros(len(names) - 1, len(GROUPS))
     return Targets(list(names), np.array(ends_s), values, time_constants_s(tau_s), together)
 
@@ -32,7 +33,9 @@ def say(symbols, each_ms=150, pitch_hz=120.0, warp=1.0):
     """VocalTractLab's sound for English phones, their frames, and the phones."""
     frames = animate([(symbol, each_ms) for symbol in symbols.split()], "en")
     voiced = frames.track("voicing") > 0.5
-    sound = synthesize(frames.states[:, :24], np.full(len(frames), pitch_hz), voiced, np.ones_like(voiced), warp)
+    sound = synthesize(
+        frames.states[:, : len(NAMES)], np.full(len(frames), pitch_hz), voiced, np.ones_like(voiced), warp
+    )
     return sound, frames, [TimedPhone(parse_phone(symbol, language="en"), each_ms) for symbol in symbols.split()]
 
 
@@ -70,8 +73,8 @@ def test_gates_make_stops_silent_and_fricatives_hiss():
 @pytest.mark.parametrize("warp", [1.0, 1.3])
 def test_the_surrogate_predicts_the_synthesizer_at_any_size(warp):
     def missed(said, predicted):
-        sound, states = say(said, 200, 130 * warp, warp)[0], animate([(predicted, 200)], "en").states[5:6, :24]
-        voice = Voice.of(np.array([130 * warp]), np.ones(1))
+        sound, states = say(said, 200, 130 * warp, warp)[0], animate([(predicted, 200)], "en").states[5:6, : len(NAMES)]
+        voice = Harmonics.of(np.array([130 * warp]), np.ones(1))
         bands = load_surrogate()(torch.tensor(states), voice, torch.tensor(warp))[0].numpy()
         return np.linalg.norm((bands - log_bands(sound)[5]) @ CEPSTRA)
 
@@ -84,7 +87,7 @@ def test_an_attempt_has_the_originals_length_pitch_and_timing():
     said = attempt(original, replace(stock_targets("e", [original.duration_s]), warp=1.2)).samples
     heard = analyse(said, 16000)
     assert len(said) == len(original.samples)
-    np.testing.assert_allclose(heard.pitch_hz[14:24], 210, rtol=0.02)
+    np.testing.assert_allclose(heard.pitch_hz[14 : len(NAMES)], 210, rtol=0.02)
     np.testing.assert_allclose(heard.level_db[12:26], original.level_db[12:26], atol=2)
     assert np.abs(said[:1800]).max() < 1e-5
 
@@ -134,7 +137,7 @@ def test_sound_in_a_labelled_pause_is_not_speech():
 def test_the_blade_drags_tip_and_body_by_a_fifth():
     dragged = dict(zip(NAMES, paper.coupling()[NAMES.index("TBY")], strict=False))
     assert {name: share for name, share in dragged.items() if share} == {"TBY": 1, "TTY": 0.2, "TCY": 0.2}
-    np.testing.assert_array_equal(paper.coupling(False), np.eye(19))
+    np.testing.assert_array_equal(paper.coupling(False), np.eye(vtl.SHAPE))
 
 
 def test_the_papers_search_is_seeded_improves_and_shares_targets():

@@ -8,9 +8,9 @@ from vtlive import FRAME_S
 from vtlive.engine import Frames, load_model
 from vtlive.files.source import open_source
 from vtlive.learn.networks.decoder import Decoded
-from vtlive.learn.teacher.fit import correlation, model_measures
+from vtlive.learn.teacher.fit_table import correlation, model_measures
 from vtlive.learn.teacher.measured import read_speakers
-from vtlive.recipes.recipes import SIZES, rebuild_audio, rebuild_phonemes
+from vtlive.recipes.shipped import SIZES, rebuild_audio, rebuild_phonemes
 
 
 @pytest.fixture(scope="module")
@@ -25,10 +25,14 @@ def test_shapes_follow_the_pellets(data, speakers, suffix, lookahead_ms, least):
         shown = []
         paths = sorted((data / "xray").glob(f"{speaker.name}_*.{suffix}"))
         for path, own in zip(
-            paths, np.split(speaker.time_s, np.searchsorted(speaker.time_s, speaker.script.origins_s[1:])), strict=True
+            paths,
+            np.split(speaker.time_s, np.searchsorted(speaker.time_s, speaker.sequence.origins_s[1:])),
+            strict=True,
         ):
             frames = Frames.join(list(open_source(path, lookahead_ms=lookahead_ms).frames()))
-            rows = np.round((own - speaker.script.origins_s[len(shown)]) / FRAME_S).astype(int).clip(0, len(frames) - 1)
+            rows = (
+                np.round((own - speaker.sequence.origins_s[len(shown)]) / FRAME_S).astype(int).clip(0, len(frames) - 1)
+            )
             shown.append((frames.contours[rows], frames.tract_variables[rows]))
         contours, variables = (torch.tensor(np.concatenate(part)) for part in zip(*shown, strict=True))
         found = model_measures(Decoded(contours, variables, None), frames.articulators)
@@ -37,12 +41,12 @@ def test_shapes_follow_the_pellets(data, speakers, suffix, lookahead_ms, least):
 
 
 def test_the_recipes_run_and_resume(data, tmp_path):
-    small = dict.fromkeys(SIZES, 3) | {"outlines": 120, "resonances": 30, "babble": 10, "recorded": 45}
+    small = dict.fromkeys(SIZES, 3) | {"outlines": 120, "resonances": 30, "babble": 10, "speech": 45}
     others = ["JW61", *(folder.name for folder in (data / "mri").iterdir())]
     for name in ("first", "again"):
         rebuild_phonemes(data, tmp_path / name, tmp_path / "work", others, small)
     assert (
         load_model("phonemes", tmp_path / "again").fingerprint == load_model("phonemes", tmp_path / "first").fingerprint
     )
-    rebuild_audio(data, tmp_path / "audio", tmp_path / "work", load_model("phonemes").folder, small | {"spoken": 1})
+    rebuild_audio(data, tmp_path / "audio", tmp_path / "work", load_model("phonemes").folder, small | {"syllables": 1})
     assert np.isfinite(load_model("audio", tmp_path / "audio").rest.contours).all()

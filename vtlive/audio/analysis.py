@@ -9,13 +9,13 @@ import numpy as np
 
 from vtlive.audio.mfcc import (
     COEFFICIENTS,
-    DCT,
     FILTERS,
     FLOOR,
     HOP,
     SAMPLE_RATE,
     WINDOW,
     band_level_db,
+    cepstra,
     cut,
     frame_count,
     level_db,
@@ -32,7 +32,7 @@ _LOUDEST = 1e10  # far above any real sample, even one left on a 32-bit integer'
 
 
 class Analysis(NamedTuple):
-    mfcc: np.ndarray  # (T, 30)
+    mfcc: np.ndarray  # (T, COEFFICIENTS)
     pitch_hz: np.ndarray  # (T,) 0 where unvoiced
     voicing: np.ndarray  # (T,) 0 to 1; voiced above 0.5
     level_db: np.ndarray  # (T,) dBFS: a full-scale sine is -3
@@ -102,8 +102,8 @@ def _measure(windows: np.ndarray) -> Analysis:
         return _NO_FRAMES
     if len(windows) > _BATCH:
         return Analysis.join([_measure(windows[first : first + _BATCH]) for first in range(0, len(windows), _BATCH)])
-    bands = window_power(windows[:, -WINDOW:]) @ FILTERS + FLOOR
-    return Analysis(np.log(bands) @ DCT, *estimate_pitch(windows), band_level_db(bands))
+    bands = window_power(windows[:, -WINDOW:]) @ FILTERS
+    return Analysis(cepstra(bands), *estimate_pitch(windows), band_level_db(bands + FLOOR))
 
 
 def samples_to_next_frame(taken: int, sample_rate: int) -> int:

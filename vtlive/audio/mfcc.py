@@ -1,5 +1,8 @@
 """The features that the audio model hears: one set of MFCCs every 18 ms."""
 
+from types import ModuleType
+from typing import TypeVar
+
 import numpy as np
 
 SAMPLE_RATE = 16000
@@ -32,6 +35,18 @@ RECIPE = {
     "dct": "orthonormal DCT-II, from c0; no liftering",
 }
 
+Array = TypeVar("Array")  # numpy's or torch's
+
+
+def mel(hertz: np.ndarray | tuple[float, ...] | float) -> np.ndarray:
+    """The mel scale, but for its factor."""
+    return np.log1p(np.asarray(hertz) / 700)
+
+
+BIN_HZ = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
+_CORNERS_HZ = 700 * np.expm1(np.linspace(mel(LOW_HZ), mel(HIGH_HZ), BANDS + 2))
+BAND_HZ = _CORNERS_HZ[1:-1]  # where each band peaks
+
 
 def hann(length: int) -> np.ndarray:
     """The periodic Hann window, (length,)."""
@@ -43,11 +58,9 @@ def mel_filters(warp: float = 1.0) -> np.ndarray:
 
     Sound at f hertz is counted at `warp * f`, so a warp above 1 makes the speaker seem smaller.
     """
-    low, high = np.log1p(np.array([LOW_HZ, HIGH_HZ]) / 700)
-    corners_hz = 700 * np.expm1(np.linspace(low, high, BANDS + 2))
     bins = np.arange(FFT)
     heard_hz = bins * (SAMPLE_RATE / FFT) * warp
-    weights = warp * np.stack([np.interp(heard_hz, corners_hz[b : b + 3], [0, 1, 0]) for b in range(BANDS)], axis=1)
+    weights = warp * np.stack([np.interp(heard_hz, _CORNERS_HZ[b : b + 3], [0, 1, 0]) for b in range(BANDS)], axis=1)
     # A warp below 1 reaches past the Nyquist frequency; the spectrum's mirror image keeps those bands from emptying.
     filters = np.zeros((FFT // 2 + 1, BANDS))
     np.add.at(filters, np.minimum(bins, FFT - bins), weights)
@@ -60,7 +73,7 @@ def _dct() -> np.ndarray:
     return basis.astype(np.float32)
 
 
-DCT = _dct()  # (40, 30)
+DCT = _dct()  # (BANDS, COEFFICIENTS)
 FILTERS = mel_filters()
 TAPER = hann(WINDOW)
 _SCALED_TAPER = TAPER * FFT
@@ -91,12 +104,27 @@ def power_spectra(samples: np.ndarray) -> np.ndarray:
     return window_power(cut(padded, WINDOW, frame_count(len(samples))))
 
 
+def log_power(bands: Array, library: ModuleType = np) -> Array:
+    """Of band powers (..., BANDS), which are power spectra times FILTERS. `library` is numpy or torch."""
+    return library.log(library.add(bands, FLOOR))
+
+
+def cepstra(bands: Array, library: ModuleType = np) -> Array:
+    """The MFCCs (..., COEFFICIENTS) of band powers: one formula for serving and for training."""
+    return log_power(bands, library) @ library.asarray(DCT)
+
+
+def band_powers(samples: np.ndarray) -> np.ndarray:
+    """(T, BANDS) of a whole 16 kHz recording."""
+    return power_spectra(samples) @ FILTERS
+
+
 def band_level_db(bands: np.ndarray) -> np.ndarray:
     """Level (T,) of floored band powers (T, 40), in dB from a mean square of 1."""
     return 10 * np.log10(bands @ _MEAN_SQUARE)
 
 
 def level_db(mfcc: np.ndarray) -> np.ndarray:
-    """Level (T,) in dBFS, estimated from MFCCs (T, 30) alone."""
+    """Level (T,) in dBFS, estimated from MFCCs (T, COEFFICIENTS) alone."""
     # Senders compute their own MFCCs, and any finite ones must give a finite level.
     return band_level_db(np.exp(np.clip(mfcc @ DCT.T, -60, 60)))

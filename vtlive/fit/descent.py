@@ -12,21 +12,23 @@ import torch
 from torch import Tensor, nn
 
 from vtlive import FRAME_S
-from vtlive.fit.original import BAND_HZ, CEPSTRA, TONE_FIT, Original, tone_curves
+from vtlive.audio.mfcc import BAND_HZ
+from vtlive.fit.original import CEPSTRA, TONE_FIT, Original, tone_curves
 from vtlive.fit.start import Start
-from vtlive.fit.surrogate import Voice, load_surrogate
-from vtlive.fit.synthesis import Attempt, attempt, constrictions
+from vtlive.fit.surrogate import Harmonics, load_surrogate
+from vtlive.fit.synthesis import Attempt, attempt
 from vtlive.fit.targets import (
     GROUPS,
     HIGH,
     LOW,
     NAMES,
     SCALE,
-    SHAPE,
     TIME_CONSTANTS_S,
     Targets,
     time_constants_s,
 )
+from vtlive.learn.vtl import SHAPE
+from vtlive.learn.vtl_sound import constrictions
 
 ROUNDS = ((100, 0.25), (40, 0.08), (30, 0.05))  # steps and their size; each round ends on the real synthesizer
 LARYNX_CM = (-5.6, -4.4)  # of HY; a short tract is the warp's business, not a raised larynx's
@@ -46,7 +48,7 @@ _CEPSTRA, _TONE = torch.tensor(CEPSTRA), torch.tensor(TONE_FIT @ tone_curves(BAN
 
 
 def _doubt(embodiment: bool) -> Tensor:
-    """The covariance (19, 19) of the guess's error. Without embodiment, each parameter errs by itself."""
+    """The covariance (SHAPE, SHAPE) of the guess's error. Without embodiment, each parameter errs by itself."""
     habits = load_surrogate().habits.clone()
     habits[NAMES.index("VO")] = habits[:, NAMES.index("VO")] = 0
     own = SCALE[:SHAPE] * _FREEDOM * torch.tensor([_STIFF.get(name, 1.0) for name in NAMES[:SHAPE]])
@@ -87,7 +89,7 @@ class _Fit(nn.Module):
 
         speech = original.speech
         self.speech, self.bands = torch.tensor(np.flatnonzero(speech)), torch.tensor(original.bands[speech])
-        self.voice = Voice.of(original.pitch_hz[speech], original.voiced[speech])
+        self.harmonics = Harmonics.of(original.pitch_hz[speech], original.voiced[speech])
         quiet = original.bands[~speech] if (~speech).sum() > 5 else original.bands[speech] - 8
         self.noise = torch.tensor(np.median(quiet, 0))
         shut = constrictions(self.first.path(len(original)).numpy()).max(1) > 0.7
@@ -112,7 +114,7 @@ class _Fit(nn.Module):
         )
 
     def predict(self, path: Tensor) -> Tensor:
-        return load_surrogate()(path[self.speech], self.voice, self.warp())
+        return load_surrogate()(path[self.speech], self.harmonics, self.warp())
 
     def cost(self) -> Tensor:
         path = self.targets().path(len(self.guess))

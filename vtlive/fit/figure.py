@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.signal import spectrogram
 
 from vtlive import FRAME_S
+from vtlive.audio.formants import formant_tracks_hz
 from vtlive.audio.mfcc import SAMPLE_RATE, power_spectra
 from vtlive.fit.original import Original
 from vtlive.fit.synthesis import Attempt
-from vtlive.recipes.recorded import track_formants
 
 _CEILING_HZ = 4800  # of a man's first five formants
 _RANGE_DB = 55
@@ -57,7 +56,7 @@ def draw(path: Path, title: str, original: Original, best: Attempt, curve: Seque
             vmax=loudest_db,
         )
         axes.set(ylabel=f"{name} (kHz)", xlim=(0, original.duration_s))
-        hertz = track_formants(torch.tensor(power_spectra(samples)), _CEILING_HZ * best.targets.warp).exp().numpy()
+        hertz = formant_tracks_hz(power_spectra(samples), _CEILING_HZ * best.targets.warp)
         lines = rows[2].plot(
             np.flatnonzero(original.voiced) * FRAME_S, hertz[original.voiced] / 1000, ".", color=colour
         )

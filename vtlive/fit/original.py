@@ -8,7 +8,7 @@ from scipy.ndimage import binary_closing, binary_dilation, binary_opening, media
 
 from vtlive import FRAME_MS
 from vtlive.audio.analysis import analyse
-from vtlive.audio.mfcc import BANDS, DCT, FILTERS, FLOOR, HIGH_HZ, HOP, LOW_HZ, WINDOW, power_spectra
+from vtlive.audio.mfcc import BAND_HZ, BANDS, DCT, HOP, WINDOW, band_powers, log_power, mel
 from vtlive.audio.mfcc import SAMPLE_RATE as RATE
 from vtlive.audio.pitch import PITCH_WINDOW
 from vtlive.errors import VtliveError
@@ -21,13 +21,6 @@ _SILENT_DB = -75
 _PITCH_LAG = (PITCH_WINDOW - WINDOW) / 2 / HOP  # frames: the live tracker's window lies before its frame
 # A tone control stands for the microphone and the voice's tilt. It is straight across F1 to F3, so it cannot fake them.
 TONE_HZ = (100, 350, 3300, 4500, 6000, 7800)
-
-
-def mel(hertz: np.ndarray | tuple[float, ...] | float) -> np.ndarray:
-    return np.log1p(np.asarray(hertz) / 700)
-
-
-BAND_HZ = 700 * np.expm1(np.linspace(mel(LOW_HZ), mel(HIGH_HZ), BANDS + 2)[1:-1])
 
 
 def tone_curves(hertz: np.ndarray) -> np.ndarray:
@@ -43,7 +36,7 @@ TONE_FIT = np.linalg.solve(_CENTRED.T @ _CENTRED + 0.02 * np.eye(len(TONE_HZ)), 
 
 def log_bands(samples: np.ndarray) -> np.ndarray:
     """Log mel band powers (T, 40) of 16 kHz sound."""
-    return np.log(power_spectra(samples) @ FILTERS + FLOOR)
+    return log_power(band_powers(samples))
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from vtlive.fit.targets import (
     LOW,
     NAMES,
     SCALE,
-    SHAPE,
     TIME_CONSTANTS_S,
     Targets,
     time_constants_s,
 )
+from vtlive.learn.vtl import SHAPE
 
 _TIME_CONSTANT_S = 0.015  # to begin with
 _RETIMING = 0.05  # the share of tries that change the time constant, not a target
@@ -29,7 +29,7 @@ _PATIENCE = 60  # tries for each target that bring nothing, after which the erro
 
 
 def coupling(embodiment: bool = True) -> np.ndarray:
-    """The change in every parameter that goes with a change in each, (19, 19)."""
+    """The change in every parameter that goes with a change in each, (SHAPE, SHAPE)."""
     matrix = np.eye(SHAPE)
     if embodiment:
         for axis in "XY":

@@ -13,11 +13,11 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from vtlive.audio.mfcc import FFT, FILTERS, HIGH_HZ, SAMPLE_RATE, TAPER
+from vtlive.audio.mfcc import BAND_HZ, FFT, FILTERS, HIGH_HZ, SAMPLE_RATE, TAPER
 from vtlive.engine.model import SHIPPED
-from vtlive.fit.original import BAND_HZ
-from vtlive.fit.targets import HIGH, LOW, NAMES, SCALE, SHAPE
-from vtlive.learn.teacher.formants import Formants
+from vtlive.fit.targets import HIGH, LOW, NAMES, SCALE
+from vtlive.learn.teacher.formant_network import USUAL_LOG_HZ, FormantNetwork
+from vtlive.learn.vtl import SHAPE
 
 SURROGATE = SHIPPED / "synthesizer" / "surrogate.safetensors"
 _UPPER_HZ = (3400.0, 4300.0, 5600.0, 6900.0)  # about where the resonances above F3 lie
@@ -34,19 +34,19 @@ def _tone_bands() -> np.ndarray:
     return ((leakage / leakage[0] + 2e-5)[apart] @ FILTERS).astype(np.float32)
 
 
-class Voice(NamedTuple):
+class Harmonics(NamedTuple):
     pitch_hz: Tensor  # (T,)
     voiced: Tensor  # (T,) 0 or 1
-    harmonics_hz: Tensor  # (T, H)
+    hertz: Tensor  # (T, H)
     spread: Tensor  # (T, H, 40): each harmonic's share in each band
 
     @staticmethod
-    def of(pitch_hz: np.ndarray, voiced: np.ndarray) -> "Voice":
+    def of(pitch_hz: np.ndarray, voiced: np.ndarray) -> "Harmonics":
         spacing = np.where(voiced, np.maximum(pitch_hz, 60), _NOISE_SPACING_HZ)
         hertz = spacing[:, None] * np.arange(1, HIGH_HZ // spacing.min() + 1)
         hertz = np.minimum(hertz, SAMPLE_RATE / 2)
         spread = _tone_bands()[np.rint(hertz / _STEP_HZ).astype(int)] * (hertz < SAMPLE_RATE / 2)[..., None]
-        return Voice(*(torch.tensor(values, dtype=torch.float32) for values in (pitch_hz, voiced, hertz, spread)))
+        return Harmonics(*(torch.tensor(values, dtype=torch.float32) for values in (pitch_hz, voiced, hertz, spread)))
 
 
 class Surrogate(nn.Module):
@@ -54,7 +54,7 @@ class Surrogate(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.formants = Formants()
+        self.formants = FormantNetwork()
         self.layers = nn.Sequential(
             nn.Linear(len(NAMES) + 5, _WIDTH),
             nn.SiLU(),
@@ -65,21 +65,21 @@ class Surrogate(nn.Module):
         # The covariance of VocalTractLab's parameters over the vowels of speech: which of them move together.
         self.register_buffer("habits", torch.eye(SHAPE))
 
-    def forward(self, states: Tensor, voice: Voice, warp: Tensor) -> Tensor:
-        """Log band powers (T, 40), up to a gain for each frame, of states (T, 24) in a tract shortened by `warp`."""
+    def forward(self, states: Tensor, harmonics: Harmonics, warp: Tensor) -> Tensor:
+        """Log band powers (T, 40), up to a gain for each frame, of states (T, NAMES) in a tract shortened by `warp`."""
         formants = self.formants(states)
-        pitch = (voice.pitch_hz / (140 * warp)).log() * voice.voiced
-        inputs = [(states - (LOW + HIGH) / 2) / (2 * SCALE), 3 * (formants - torch.tensor([6.2, 7.3, 7.8]))]
-        found = self.layers(torch.cat([*inputs, 3 * pitch[:, None], 2 * voice.voiced[:, None] - 1], 1))
+        pitch = (harmonics.pitch_hz / (140 * warp)).log() * harmonics.voiced
+        inputs = [(states - (LOW + HIGH) / 2) / (2 * SCALE), 3 * (formants - USUAL_LOG_HZ)]
+        found = self.layers(torch.cat([*inputs, 3 * pitch[:, None], 2 * harmonics.voiced[:, None] - 1], 1))
         nudge, damping, weight, ripples = found.split([_POLES] * 3 + [_RIPPLES], 1)
         centres = torch.cat([formants, torch.tensor(_UPPER_HZ).log().expand(len(states), -1)], 1) + 0.1 * nudge
         centres = centres.exp()
         widths = (70 + 0.03 * centres) * (0.5 * damping).exp()
-        hertz, centres, widths = voice.harmonics_hz[:, None] / warp, centres[..., None], widths[..., None]
+        hertz, centres, widths = harmonics.hertz[:, None] / warp, centres[..., None], widths[..., None]
         # Each resonance is a peak that is level far from its centre, so that none disturbs the others' heights.
         peaks = ((hertz - centres).square() + widths.square() / 4).log() - (hertz.square() + centres.square()).log()
         power = torch.bmm(-torch.sigmoid(weight + 2)[:, None] * 1.14, peaks).exp()
-        bands = (torch.bmm(power, voice.spread)[:, 0] + 1e-9).log()
+        bands = (torch.bmm(power, harmonics.spread)[:, 0] + 1e-9).log()
         place = torch.log1p(torch.tensor(BAND_HZ).float() / (700 * warp)) * (np.pi / 2.65)
         return bands + ripples @ torch.cos(torch.arange(1, _RIPPLES + 1)[:, None] * place)
 

@@ -17,7 +17,6 @@ from vtlive.learn.vtl import PARAMETERS
 
 NAMES = (*PARAMETERS, *GATES, "lateral")  # a target is the start of a shipped model's state
 assert STATE_NAMES[: len(NAMES)] == NAMES
-SHAPE = len(PARAMETERS)
 LOW, HIGH, SCALE = (torch.tensor(values[: len(NAMES)]) for values in (STATE_LOW, STATE_HIGH, STATE_SCALE))
 GROUPS = {name: own.split() for name, (_, own) in _TRACT_GROUPS.items()} | {"contact": [*GATES, "lateral"]}
 _GROUP = torch.tensor([next(n for n, own in enumerate(GROUPS.values()) if name in own) for name in NAMES])
@@ -36,7 +35,7 @@ def time_constants_s(tract_s: float) -> Tensor:
 class Targets:
     labels: list[str]  # (K,) IPA; empty for a pause, and for a segment found from sound
     ends_s: np.ndarray  # (K,): the segments as they are heard, end to end from time 0
-    values: Tensor  # (K, 24), in the order of NAMES
+    values: Tensor  # (K, NAMES), in the order of NAMES
     time_constants_s: Tensor  # (groups,)
     shifts_s: Tensor  # (K - 1, groups): how long after each boundary each group's movement is half done
     warp: float = 1.0  # the speaker's resonances over the synthesizer's: above 1 for a shorter tract
@@ -51,7 +50,7 @@ class Targets:
         return np.searchsorted(self.ends_s[:-1], np.arange(frames) * FRAME_S, side="right")
 
     def path(self, frames: int) -> Tensor:
-        """The values at each frame, (frames, 24). They may overshoot their ranges, as a target may."""
+        """The values at each frame, (frames, NAMES). They may overshoot their ranges, as a target may."""
         if len(self.values) == 1:
             return self.values.expand(frames, -1)
         near = self.segment_of(frames)[:, None] + _NEAR

@@ -8,7 +8,6 @@ import json
 from collections.abc import Sequence
 
 import numpy as np
-import vocaltractlab_cython
 
 from vtlive.engine import Model, load_model
 from vtlive.files.output import atomic_output
@@ -24,18 +23,18 @@ _APART_MM = 1.5  # the least RMS distance of a fitted shape's tongue and lips fr
 _FORMANT_WEIGHTS = np.array([22.0, 22.0, 8.0])  # against 1 for each section's log area
 _SMOOTHNESS = 1.5
 
-Tube = tuple[np.ndarray, float]  # areas in cm² of equal sections, and the length in millimetres
+AreaFunction = tuple[np.ndarray, float]  # areas in cm² of equal sections, and the length in millimetres
 
 
-def tube(parameters: np.ndarray, sections: int = _SECTIONS) -> Tube:
-    """VocalTractLab's own area function of its parameters (19,)."""
-    state = vocaltractlab_cython.tract_state_to_tube_state(np.asarray(parameters, np.float64))
-    places_mm = 10 * np.r_[0, np.cumsum(state["tube_length"])]
-    return resample(places_mm, state["tube_area"], sections), float(places_mm[-1])
+def area_function(parameters: np.ndarray, sections: int = _SECTIONS) -> AreaFunction:
+    """VocalTractLab's own area function of its parameters (SHAPE,)."""
+    state = vtl.tube(parameters)
+    places_mm = 10 * np.r_[0, np.cumsum(state.lengths_cm)]
+    return resample(places_mm, state.areas_cm2, sections), float(places_mm[-1])
 
 
 def draw(model: Model, parameters: np.ndarray) -> np.ndarray:
-    """A shipped model's contours of VocalTractLab's parameters (N, 19)."""
+    """A shipped model's contours of VocalTractLab's parameters (N, SHAPE)."""
     states = np.tile(model.description.rest_state, (len(parameters), 1))
     states[:, : parameters.shape[1]] = parameters
     return model.pose(states).contours
@@ -48,11 +47,11 @@ def formant_errors(model: Model, parameters: np.ndarray, contours: np.ndarray) -
         column = air.air_column(drawn, model.articulators)
         assert column is not None
         ours = resonances_hz(column.areas_cm2(_SECTIONS), column.length_mm)
-        errors.append(ours[:2] / resonances_hz(*tube(shape, _FINE_SECTIONS))[:2] - 1)
+        errors.append(ours[:2] / resonances_hz(*area_function(shape, _FINE_SECTIONS))[:2] - 1)
     return np.array(errors)
 
 
-def examples(model: Model, count: int) -> list[tuple[Cuts, Tube]]:
+def examples(model: Model, count: int) -> list[tuple[Cuts, AreaFunction]]:
     """Open tracts: perturbed mixtures of the stock shapes, none of them close to a stock vowel."""
     random, shapes = np.random.default_rng(0), vtl.stock_shapes()
     chances = np.where(np.arange(len(shapes)) < len(VOWELS), 6.0, 1.0)  # consonants outnumber vowels
@@ -62,16 +61,16 @@ def examples(model: Model, count: int) -> list[tuple[Cuts, Tube]]:
     spread[:, vtl.PARAMETERS.index("TS1") :] = 0  # the tongue's sides, which no contour shows
     mixed = np.clip(mixed + spread * random.standard_normal(mixed.shape), vtl.LOW, vtl.HIGH)
     vowels = draw(model, np.array([vtl.stock(name) for name in VOWELS]))
-    found = []
+    found, compared = [], [model.articulators.index(name) for name in ("tongue", "upper-lip", "lower-lip")]
     for parameters, contours in zip(mixed, draw(model, mixed), strict=True):
-        if np.sqrt(((contours - vowels)[:, :3] ** 2).sum(-1).mean((1, 2))).min() > _APART_MM:
-            cuts, target = cut(contours, model.articulators), tube(parameters)
+        if np.sqrt(((contours - vowels)[:, compared] ** 2).sum(-1).mean((1, 2))).min() > _APART_MM:
+            cuts, target = cut(contours, model.articulators), area_function(parameters)
             if cuts is not None and target[0].min() > air.LEAST_CM2 and cuts.gaps_mm[cuts.sealing].min() > 0.85:
                 found.append((cuts, target))
     return found
 
 
-def _linearise(cuts: Cuts, target: Tube, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _linearise(cuts: Cuts, target: AreaFunction, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One example's weighted errors, and their slopes with respect to the table."""
     column = air.from_cuts(cuts, air.SPREAD @ table)
     areas, bounds = column.areas_cm2(_SECTIONS), column.bounds_mm * (_SECTIONS / column.length_mm)
@@ -85,7 +84,7 @@ def _linearise(cuts: Cuts, target: Tube, table: np.ndarray) -> tuple[np.ndarray,
     return errors * trust, np.r_[slopes, (formants[1:] - formants[0]).T / 1e-4 @ slopes] * trust[:, None]
 
 
-def fit(cases: Sequence[tuple[Cuts, Tube]], steps: int = 5) -> np.ndarray:
+def fit(cases: Sequence[tuple[Cuts, AreaFunction]], steps: int = 5) -> np.ndarray:
     """The table (stations, columns), by Gauss-Newton steps on log areas and log formants."""
     start = np.tile(np.r_[np.log(0.15 * np.array(air.GAPS_MM) ** 1.2), 0.5, 0], (air.STATIONS, 1))
     unit = np.eye(start.size).reshape(*start.shape, -1)

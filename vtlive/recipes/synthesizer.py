@@ -13,12 +13,13 @@ from torch import Tensor
 from vtlive.engine import Frames, load_model, replay_phones
 from vtlive.files.output import atomic_output
 from vtlive.fit.original import log_bands
-from vtlive.fit.surrogate import SURROGATE, Surrogate, Voice
-from vtlive.fit.synthesis import synthesize
-from vtlive.fit.targets import HIGH, LOW, NAMES, SCALE, SHAPE
+from vtlive.fit.surrogate import SURROGATE, Harmonics, Surrogate
+from vtlive.fit.targets import HIGH, LOW, NAMES, SCALE
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.teacher.babble import utterance
-from vtlive.recipes.sung import wander
+from vtlive.learn.vtl import SHAPE
+from vtlive.learn.vtl_sound import synthesize
+from vtlive.recipes.audio_data.formant_vowels import wander
 
 _HELD_OUT = 15  # one clip in so many
 
@@ -59,14 +60,14 @@ def learn_surrogate(data: dict[str, np.ndarray], checkpoint: Path, steps: int) -
     surrogate.formants.requires_grad_(False)
     surrogate.habits.copy_(torch.tensor(data["habits"]))
     voice, states, bands = (
-        Voice.of(data["pitch_hz"], data["voiced"]),
+        Harmonics.of(data["pitch_hz"], data["voiced"]),
         *map(torch.tensor, (data["states"], data["bands"])),
     )
     held_out = torch.tensor(data["clip"] % _HELD_OUT == 0)
     learned, scored = (~held_out).nonzero()[:, 0], (held_out & (voice.voiced > 0)).nonzero()[:, 0]
 
     def error_db(frames: Tensor) -> Tensor:
-        missed = surrogate(states[frames], Voice(*(part[frames] for part in voice)), torch.ones(())) - bands[frames]
+        missed = surrogate(states[frames], Harmonics(*(part[frames] for part in voice)), torch.ones(())) - bands[frames]
         return (missed - missed.mean(1, keepdim=True)).abs().mean() * (10 / np.log(10))
 
     schedule = Schedule(steps, rate=6e-3, weight_decay=0.1, check_every=1000)

@@ -17,7 +17,7 @@ from vtlive.audio.analysis import analyse
 from vtlive.audio.file import read_audio
 from vtlive.audio.mfcc import SAMPLE_RATE, power_spectra
 from vtlive.files.output import atomic_output
-from vtlive.recipes.speech import Utterance, read_utterances
+from vtlive.recipes.speech_corpus import SpeechFile, read_utterances
 from vtlive.studio.norms import FILE, FORMAT_VERSION, SHIFTS, VOWELS, Stored, context, measure_vowel
 
 _SHORTEST_MS, _SLOW_MS = 85, 250  # a shorter vowel is all transition; practice is slow
@@ -35,7 +35,7 @@ class Token(NamedTuple):
     around: np.ndarray
 
 
-def _tokens(utterance: Utterance) -> Iterator[Token]:
+def _tokens(utterance: SpeechFile) -> Iterator[Token]:
     phones, start_ms = utterance.timed_phones(), 0.0
     for at, timed in enumerate(phones[:-1]):
         if at and timed.phone.symbol in VOWELS and timed.duration_ms >= _SHORTEST_MS:
@@ -44,7 +44,7 @@ def _tokens(utterance: Utterance) -> Iterator[Token]:
         start_ms += timed.duration_ms
 
 
-def _choose(utterances: Sequence[Utterance]) -> list[tuple[Utterance, list[Token]]]:
+def _choose(utterances: Sequence[SpeechFile]) -> list[tuple[SpeechFile, list[Token]]]:
     """Each speaker's utterances that are richest in rare vowels, with the longest tokens of the common ones."""
     found = [(each, list(_tokens(each))) for each in utterances]
     counts, speakers = Counter(token.vowel for _, tokens in found for token in tokens), defaultdict(list)

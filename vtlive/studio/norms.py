@@ -11,9 +11,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from vtlive.audio.formants import formants_hz
 from vtlive.phones import Segment
 from vtlive.phones.chart import ORGAN
-from vtlive.studio.acoustics import formants_hz
 
 FILE = Path(__file__).with_name("norms.json")
 FORMAT_VERSION = 1

@@ -22,7 +22,7 @@ STATE_HIGH = np.array([*vtl.HIGH, 1, 1, 1, 1, 1, 1, 8, 1], np.float32)
 STATE_HIGH[STATE_NAMES.index("JA")] = -1.2  # any higher and the incisors collide
 STATE_SCALE = np.minimum(STATE_HIGH - STATE_LOW, 4) / 4  # about how much each value varies in speech
 CLOSURES = [STATE_NAMES.index(name) for name in ("lips", "tip", "body")]
-_SHAPING = len(vtl.PARAMETERS) + 1  # the lower lip tucks in as it goes to the teeth
+_SHAPING = vtl.SHAPE + 1  # the lower lip tucks in as it goes to the teeth
 _WIDTH, _CODE = 160, 56
 
 PAIRS = (
@@ -115,7 +115,7 @@ def load_decoder(model_folder: Path) -> Decoder:
 
 
 def learn_geometry(parameters: np.ndarray, outlines: np.ndarray, checkpoint: Path, steps: int) -> Geometry:
-    """Fit the network to the contours drawn around VocalTractLab's outlines (N, 119, 2) of parameters (N, 19)."""
+    """Fit the network to the contours drawn around VocalTractLab's outlines (N, 119, 2) of parameters (N, SHAPE)."""
     torch.manual_seed(0)
     tuck = np.clip(np.random.default_rng(0).uniform(-2.0, 1.4, len(parameters)), 0, 1)
     contours = torch.tensor(draw(outlines, parameters[:, column("VO")], tuck)).flatten(1)

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from vtlive.learn.networks.geometry import GATES, STATE_HIGH, STATE_LOW, STATE_NAMES, STATE_SCALE, column
 from vtlive.learn.teacher.prior import prior, rest
-from vtlive.learn.teacher.script import REACH, Script, Unit
-from vtlive.learn.vtl import PARAMETERS
+from vtlive.learn.teacher.sequence import REACH, SegmentSequence, Unit
+from vtlive.learn.vtl import PARAMETERS, SHAPE
 
 # Parameters that move together share their timing: the Gaussian's width in ms to begin with, and their names.
 GROUPS = {
@@ -26,22 +26,21 @@ GROUPS = {
     "tip": (25, "TTX TTY TS3"),
 }
 _GROUP = torch.tensor([next(n for n, (_, own) in enumerate(GROUPS.values()) if p in own.split()) for p in PARAMETERS])
-_BLENDED = len(PARAMETERS)
 _SWITCHED = [column(name) for name in (*GATES, "lateral")]
 _GLOTTIS = [column("voicing"), column("GLO")]
 _GATE_RAMP_MS, _BEAT_RAMP_MS, _SHORTEST_CLOSURE_MS, _GLOTTIS_MS = 34.0, 8.0, 34.0, 11.0
 _BREATH_WAITS_MS = 70.0
 _WAKES_MS, _SETTLES_MS = (180.0, 30.0), (320.0, 50.0)  # from speech: where rest ends, and where movement is full
-_LOW, _HIGH, _SCALE = (torch.tensor(a[:_BLENDED]) for a in (STATE_LOW, STATE_HIGH, STATE_SCALE))
+_LOW, _HIGH, _SCALE = (torch.tensor(a[:SHAPE]) for a in (STATE_LOW, STATE_HIGH, STATE_SCALE))
 # What a row holds. The first two are per parameter, the next two per group, and the last is a closure's two ends.
-_FIELDS = {"target": _BLENDED, "strength": _BLENDED, "early": len(GROUPS), "late": len(GROUPS), "closure": 2}
+_FIELDS = {"target": SHAPE, "strength": SHAPE, "early": len(GROUPS), "late": len(GROUPS), "closure": 2}
 
 
-class Table(NamedTuple):
-    """For each of a script's units."""
+class UnitTargets(NamedTuple):
+    """For each of a sequence's units."""
 
     target: Tensor  # (U, S)
-    strength: Tensor  # (U, 19)
+    strength: Tensor  # (U, SHAPE)
     early_ms: Tensor  # (U, groups): how long before its segment a target takes hold
     late_ms: Tensor
     closure: (
@@ -79,9 +78,9 @@ class Teacher(nn.Module):
             rows[number, [self.rows[name] for name in unit.rows if name in self.rows]] = 1
         own = [prior(unit.segment) for unit in units]
         target, strength = (torch.tensor(np.array([getattr(p, k) for p in own])) for k in ("target", "strength"))
-        return Priors(target, strength[:, :_BLENDED], torch.tensor([float(p.oral) for p in own]), rows)
+        return Priors(target, strength[:, :SHAPE], torch.tensor([float(p.oral) for p in own]), rows)
 
-    def table(self, priors: Priors) -> Table:
+    def table(self, priors: Priors) -> UnitTargets:
         fitted = {name: priors.rows @ values for name, values in self.corrections.items()}
         moved, stronger = fitted["target"] * _SCALE, fitted["strength"].clone()
         # No pellet sees the root, so it keeps its place relative to the body, unless MRI says otherwise.
@@ -90,23 +89,25 @@ class Teacher(nn.Module):
         stronger[:, column("LP")] = 0  # who rounds the lips is phonology; the pellets hardly show it
         strength = priors.strength * stronger.exp()
         strength[:, root] = strength[:, body, None].expand(-1, 2).clone()
-        target = torch.cat([priors.target[:, :_BLENDED] + moved, priors.target[:, _BLENDED:]], 1)
+        target = torch.cat([priors.target[:, :SHAPE] + moved, priors.target[:, SHAPE:]], 1)
         closure = 0.55 * torch.sigmoid(2 * fitted["closure"] - 1.5) - 0.1
         nasal = (priors.target[:, column("VO")] > rest()[column("VO")] + 0.1).float()
         early_ms, late_ms = 20 * fitted["early"], 20 * fitted["late"]
         # The measured speakers lower the velum before a last vowel is over; this keeps that to the vowel's end.
         early_ms[0, list(GROUPS).index("velum")] = -_BREATH_WAITS_MS
-        return Table(target, strength, early_ms, late_ms, closure, priors.oral, nasal)
+        return UnitTargets(target, strength, early_ms, late_ms, closure, priors.oral, nasal)
 
-    def path(self, script: Script, table: Table, time_s: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The states (N, S) at any instants of a script, and how far from rest each is, 0 to 1, (N,)."""
-        near = script.at(time_s)[:, None] + np.arange(-REACH, REACH + 1)
-        unit, beat = torch.tensor(script.unit[near]), torch.tensor(script.beat[near])
-        start, end = (torch.tensor(1000 * (t[near] - time_s[:, None])).float() for t in (script.start_s, script.end_s))
+    def path(self, sequence: SegmentSequence, table: UnitTargets, time_s: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The states (N, S) at any instants of a sequence, and how far from rest each is, 0 to 1, (N,)."""
+        near = sequence.at(time_s)[:, None] + np.arange(-REACH, REACH + 1)
+        unit, beat = torch.tensor(sequence.unit[near]), torch.tensor(sequence.beat[near])
+        start, end = (
+            torch.tensor(1000 * (t[near] - time_s[:, None])).float() for t in (sequence.start_s, sequence.end_s)
+        )
         target, length = nn.functional.embedding(unit, table.target), end - start
         timing = torch.cat([table.strength, table.early_ms, table.late_ms, table.closure], 1)
         strength, early, late, closure = nn.functional.embedding(unit, timing).split(
-            [_BLENDED, len(GROUPS), len(GROUPS), 2], -1
+            [SHAPE, len(GROUPS), len(GROUPS), 2], -1
         )
 
         lead, width = 20 * self.lead, self.log_width.exp()
@@ -114,7 +115,7 @@ class Teacher(nn.Module):
         last = torch.maximum(last, first + 0.3 * length[..., None])
         share = torch.special.ndtr(last / width) - torch.special.ndtr(first / width)
         weight = (share + 1e-9 * length[..., None].clamp(max=1))[..., _GROUP] * strength
-        blended = (weight * target[..., :_BLENDED]).sum(1) / weight.sum(1)
+        blended = (weight * target[..., :SHAPE]).sum(1) / weight.sum(1)
 
         # Closures are switched, not blended: however short the phone and strong its neighbours, they are made.
         shuts, opens = start + closure[..., 0] * length.clamp(max=150), end - closure[..., 1] * length.clamp(max=150)
@@ -145,10 +146,10 @@ class Teacher(nn.Module):
         return resting + active[:, None] * (states - resting), active
 
     @torch.no_grad()
-    def paths(self, script: Script, time_s: np.ndarray) -> tuple[Tensor, Tensor]:
+    def paths(self, sequence: SegmentSequence, time_s: np.ndarray) -> tuple[Tensor, Tensor]:
         """`path` for any number of instants."""
-        table = self.table(self.priors(script.units))
-        parts = [self.path(script, table, time_s[at : at + 2000]) for at in range(0, len(time_s), 2000)]
+        table = self.table(self.priors(sequence.units))
+        parts = [self.path(sequence, table, time_s[at : at + 2000]) for at in range(0, len(time_s), 2000)]
         return torch.cat([states for states, _ in parts]), torch.cat([active for _, active in parts])
 
     def save(self, path: Path) -> None:
@@ -157,7 +158,7 @@ class Teacher(nn.Module):
         def line(values: Tensor) -> list[float]:
             return [round(value, 3) + 0.0 for value in values.tolist()]
 
-        head: dict[str, object] = {"parameters": STATE_NAMES[:_BLENDED], "groups": list(GROUPS)}
+        head: dict[str, object] = {"parameters": STATE_NAMES[:SHAPE], "groups": list(GROUPS)}
         head |= {"width_ms": line(self.log_width.exp()), "lead_ms": line(20 * self.lead)}
         rows = {name: {k: line(self.corrections[k][at]) for k in _FIELDS} for name, at in sorted(self.rows.items())}
         top, body = (",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in d.items()) for d in (head, rows))

@@ -10,7 +10,8 @@ from torch import Tensor
 
 from vtlive.errors import VtliveError
 from vtlive.files import read_phones
-from vtlive.learn.teacher.script import Script
+from vtlive.learn.networks.contact import to_line
+from vtlive.learn.teacher.sequence import SegmentSequence
 
 Measures = dict[str, Tensor]
 _PELLETS_BEHIND_TIP_MM = torch.tensor([8.0, 25.0, 43.0, 60.0])
@@ -18,28 +19,17 @@ _XRAY_STEP = 2  # pellets are tracked at 146 Hz
 
 
 @dataclass
-class Speaker:
+class MeasuredSpeaker:
     name: str
     corpus: str  # "xray" or "mri"
-    script: Script
-    time_s: np.ndarray  # (N,): the measured instants that lie in speech, on the script's axis
+    sequence: SegmentSequence
+    time_s: np.ndarray  # (N,): the measured instants that lie in speech, on the sequence's axis
     measures: Measures  # each (N,), NaN where lost
 
 
-def _squared_distances(points: Tensor, starts: Tensor, edges: Tensor) -> Tensor:
-    x, y, dx, dy = points[..., 0] - starts[..., 0], points[..., 1] - starts[..., 1], edges[..., 0], edges[..., 1]
-    along = ((x * dx + y * dy) / (dx * dx + dy * dy + 1e-9)).clamp(0, 1)
-    return (x - along * dx) ** 2 + (y - along * dy) ** 2
-
-
-def _to_line(points: Tensor, line: Tensor) -> Tensor:
-    """The least distance from points (T, N, 2) to a polyline (T or 1, M, 2), (T,)."""
-    line = line.expand(len(points), -1, -1)
-    edges = line.diff(dim=1)
-    with torch.no_grad():  # only the nearest pair carries a gradient
-        pair = _squared_distances(points[:, :, None], line[:, None, :-1], edges[:, None]).flatten(1).argmin(1)
-    frame, point, edge = torch.arange(len(points)), pair // edges.shape[1], pair % edges.shape[1]
-    return (_squared_distances(points[frame, point], line[frame, edge], edges[frame, edge]) + 1e-4).sqrt()
+def _gap(points: Tensor, line: Tensor) -> Tensor:
+    """The least distance from points (T, N, 2) to a line (T or 1, M, 2), (T,)."""
+    return to_line(points, line.expand(len(points), -1, -1)).amin(1)
 
 
 def _pellets(tongue: Tensor) -> Tensor:
@@ -56,7 +46,7 @@ def _pellets(tongue: Tensor) -> Tensor:
 def _tongue_measures(pellets: Tensor, roof: Tensor) -> Measures:
     dorsum = torch.cat([pellets[:, 1:], (pellets[:, 1:-1] + pellets[:, 2:]) / 2], 1)
     places = {f"T{n + 1}{axis}": pellets[:, n, a] for n in range(4) for a, axis in enumerate("xy")}
-    return {"TTCD": _to_line(pellets[:, :1], roof), "TBCD": _to_line(dorsum, roof), **places}
+    return {"TTCD": _gap(pellets[:, :1], roof), "TBCD": _gap(dorsum, roof), **places}
 
 
 def from_contours(shape: dict[str, Tensor], roof: Tensor) -> Measures:
@@ -78,27 +68,29 @@ def _from_xray(track: dict[str, Tensor]) -> Measures:
 
 def _from_mri(shape: dict[str, Tensor]) -> Measures:
     def gap(a: str, b: str) -> Tensor:
-        return torch.minimum(_to_line(shape[a], shape[b]), _to_line(shape[b], shape[a]))
+        return torch.minimum(_gap(shape[a], shape[b]), _gap(shape[b], shape[a]))
 
     hard, soft = (from_contours(shape, shape[name]) for name in ("upper-incisor", "soft-palate"))
     nearest = {name: torch.minimum(hard[name], soft[name]) for name in ("TTCD", "TBCD")}
     return hard | nearest | {"LA": gap("upper-lip", "lower-lip"), "VEL": gap("soft-palate", "pharynx")}
 
 
-def _speaker(name: str, corpus: str, grids: list[Path], measure: Callable[[dict[str, Tensor]], Measures]) -> Speaker:
-    script = Script(read_phones(grid) for grid in grids)
+def _speaker(
+    name: str, corpus: str, grids: list[Path], measure: Callable[[dict[str, Tensor]], Measures]
+) -> MeasuredSpeaker:
+    sequence = SegmentSequence(read_phones(grid) for grid in grids)
     times, runs = [], []
-    for grid, origin_s in zip(grids, script.origins_s, strict=True):
+    for grid, origin_s in zip(grids, sequence.origins_s, strict=True):
         with np.load(grid.with_suffix(".npz")) as stored:
             runs.append(measure({key: torch.tensor(stored[key], dtype=torch.float32) for key in stored.files}))
             times.append(origin_s + stored["time_s"].astype(float))
     time_s = np.concatenate(times)
-    spoken = np.flatnonzero(script.unit[script.at(time_s)] > 0)[:: _XRAY_STEP if corpus == "xray" else 1]
+    spoken = np.flatnonzero(sequence.unit[sequence.at(time_s)] > 0)[:: _XRAY_STEP if corpus == "xray" else 1]
     measures = {key: torch.cat([run[key] for run in runs])[spoken] for key in runs[0]}
-    return Speaker(name, corpus, script, time_s[spoken], measures)
+    return MeasuredSpeaker(name, corpus, sequence, time_s[spoken], measures)
 
 
-def read_speakers(data: Path, leave_out: Collection[str] = ()) -> list[Speaker]:
+def read_speakers(data: Path, leave_out: Collection[str] = ()) -> list[MeasuredSpeaker]:
     """The X-ray and MRI speakers. Every fourth MRI sentence is kept back, to score on."""
     xray = sorted((data / "xray").glob("*.TextGrid"))
     if not xray:

@@ -7,23 +7,22 @@ import torch
 from torch import Tensor
 
 from vtlive import FRAME_S
-from vtlive.audio.mfcc import BANDS, DCT, FFT, FILTERS, FLOOR, SAMPLE_RATE, TAPER, mel_filters
+from vtlive.audio.mfcc import BANDS, BIN_HZ, FFT, FILTERS, SAMPLE_RATE, TAPER, cepstra, mel_filters
 from vtlive.learn.networks.geometry import column
 from vtlive.learn.teacher.prior import rest
-from vtlive.recipes.clips import UNNAMED, Clips
-from vtlive.recipes.noises import BACKGROUNDS, noise_bank
-from vtlive.recipes.words import as_words
+from vtlive.recipes.audio_data.clips import UNNAMED, Clips
+from vtlive.recipes.audio_data.isolated_words import as_words
+from vtlive.recipes.audio_data.noises import BACKGROUNDS, noise_bank
 
 _WARPS = np.exp(np.linspace(np.log(0.78), np.log(1.5), 64))
 _PITCHES_HZ = np.exp(np.linspace(np.log(70), np.log(520), 400))
-_BIN_HZ = np.arange(FFT // 2 + 1) * SAMPLE_RATE / FFT
-_BAND_HZ = _BIN_HZ @ FILTERS / FILTERS.sum(0)
+_BAND_HZ = BIN_HZ @ FILTERS / FILTERS.sum(0)
 _FULL_SCALE = FFT * float(TAPER @ TAPER) / 2  # the bands' total for a sound at 0 dB
 _CLIP_DB = -26.0
 
 
-class Batch(NamedTuple):
-    mfcc: Tensor  # (T, lanes, 30)
+class AugmentedBatch(NamedTuple):
+    mfcc: Tensor  # (T, lanes, COEFFICIENTS)
     states: Tensor  # (T, lanes, S)
     active: Tensor
     trust: Tensor
@@ -33,20 +32,18 @@ class Batch(NamedTuple):
 def _combs() -> Tensor:
     """The power spectrum of equal harmonics at each pitch, with a mean of 1, (pitches, 257)."""
     fine = np.abs(np.fft.rfft(TAPER, SAMPLE_RATE)) ** 2
-    combs = np.array(
-        [fine[np.abs(_BIN_HZ[:, None] - np.arange(hz, 8000, hz)).astype(int)].sum(1) for hz in _PITCHES_HZ]
-    )
+    combs = np.array([fine[np.abs(BIN_HZ[:, None] - np.arange(hz, 8000, hz)).astype(int)].sum(1) for hz in _PITCHES_HZ])
     return torch.tensor(combs / combs.mean(1, keepdims=True)).float()
 
 
-class Rooms:
+class Augmenter:
     def __init__(self, clips: dict[str, Clips], lanes: dict[str, int], listed: float) -> None:
         """A batch has `lanes` of each kind of sound; the `listed` share of real speech is cut into words."""
         self.lanes, self.listed = lanes, listed
         self.clips, self.noises, self.combs = clips, noise_bank(), _combs()
         self.starts = {name: np.r_[0, np.cumsum(own.frames.numpy())] for name, own in clips.items()}
         self.filters = torch.tensor(np.array([mel_filters(warp) for warp in _WARPS]))
-        blur = np.clip(1 - np.abs(_BIN_HZ[:, None] - _BIN_HZ) / 150, 0, None)
+        blur = np.clip(1 - np.abs(BIN_HZ[:, None] - BIN_HZ) / 150, 0, None)
         self.blur = torch.tensor(blur / blur.sum(0)).bfloat16()
 
     def _frames(self, kind: str, count: int, random: np.random.Generator) -> np.ndarray:
@@ -55,9 +52,9 @@ class Rooms:
         chance = np.cumsum(clips.chance.numpy())
         number = np.searchsorted(chance, random.random() * chance[-1])
         same = np.flatnonzero(clips.speaker.numpy() == clips.speaker[number].item())
-        tempo = np.exp(random.normal(0.08, 0.14)) if kind == "recorded" else 1.0
-        drawl = random.choice([0, 0, 0, 0.7, 1.5, 2.5]) if kind != "sung" else 0
-        listed = kind == "recorded" and random.random() < self.listed
+        tempo = np.exp(random.normal(0.08, 0.14)) if kind == "speech" else 1.0
+        drawl = random.choice([0, 0, 0, 0.7, 1.5, 2.5]) if kind != "vowels" else 0
+        listed = kind == "speech" and random.random() < self.listed
         shown: list[np.ndarray] = []
         while sum(map(len, shown)) < count:
             first, end = starts[number], starts[number + 1]
@@ -67,7 +64,7 @@ class Rooms:
                     first += random.integers(end - first - count // 2)
                 order = np.repeat(np.arange(first, end)[:, None], 2, 1)
             steady, places = clips.steady.numpy()[order[:, 1]], np.arange(len(order))
-            silent = (clips.active.numpy()[order[:, 0]] < 0.3) & (kind != "sung" and not listed)
+            silent = (clips.active.numpy()[order[:, 0]] < 0.3) & (kind != "vowels" and not listed)
             dwell = tempo * (1 + (drawl + 0.6 * listed) * steady + silent * random.choice([0, 0, 0, 1, 5]))
             if drawl and random.random() < 0.2 and (steady == 1).any():  # one sound held for a long while
                 chosen = np.abs(places - random.choice(np.flatnonzero(steady == 1))) < 2
@@ -77,27 +74,27 @@ class Rooms:
             # One frame repeated would be steadier than any voice.
             heard = at + (dwell[at.round().astype(int)] > 2) * random.uniform(-0.8, 0.8, len(at))
             shown.append(order[np.c_[at, heard].round().astype(int).clip(0, len(order) - 1), [0, 1]])
-            number = random.choice(same) if kind == "recorded" else random.integers(len(chance))
+            number = random.choice(same) if kind == "speech" else random.integers(len(chance))
         return np.concatenate(shown)[:count]
 
     def _voice(self, kind: str, frames: Tensor, random: np.random.Generator) -> Tensor:
         """A lane's mel band power, (T, 40), as a speaker of another size, and perhaps pitch, would make it."""
         spectra, pitch_hz = self.clips[kind].spectra[frames], self.clips[kind].pitch_hz[frames]
         usual_hz = float(pitch_hz[pitch_hz > 0].median().nan_to_num(200))
-        warp = np.exp(random.normal(0.02 if usual_hz > 170 else 0, 0.0 if kind == "sung" else 0.055))
-        if kind == "spoken":
+        warp = np.exp(random.normal(0.02 if usual_hz > 170 else 0, 0.0 if kind == "vowels" else 0.055))
+        if kind == "syllables":
             warp *= np.interp(usual_hz, (110, 150, 230), (1, 1.1, 1.3))
-        elif kind == "recorded" and usual_hz < 150 and random.random() < 0.35:
+        elif kind == "speech" and usual_hz < 150 and random.random() < 0.35:
             # A low voice samples its formants finely enough to be given other harmonics.
             warp = random.uniform(1.05, 1.42)
             wanted_hz = np.interp(warp, (1, 1.17, 1.35), (125, 210, 245)) * np.exp(random.normal(0.04, 0.2))
             steps = np.searchsorted(_PITCHES_HZ, pitch_hz.numpy() * (wanted_hz / warp / usual_hz)).clip(
                 0, len(_PITCHES_HZ) - 1
             )
-            noisy = torch.tensor(np.clip((_BIN_HZ / 5000) ** 2 + np.exp(random.uniform(-6.5, -3.5)), 0, 1)).float()
+            noisy = torch.tensor(np.clip((BIN_HZ / 5000) ** 2 + np.exp(random.uniform(-6.5, -3.5)), 0, 1)).float()
             harmonics = (spectra @ self.blur) * torch.lerp(self.combs[steps], torch.ones(1), noisy)
             spectra = torch.where(pitch_hz[:, None] > 0, harmonics, spectra)
-        elif kind == "recorded" and 170 < usual_hz < 240 and random.random() < 0.25:
+        elif kind == "speech" and 170 < usual_hz < 240 and random.random() < 0.25:
             warp = random.uniform(1.05, 1.22)
         return spectra.float() @ self.filters[np.abs(_WARPS - warp).argmin()]
 
@@ -138,7 +135,7 @@ class Rooms:
             if random.random() < 0.2:
                 bands = self._echo(bands, random)
             quiet = random.random() < 0.6
-            clear_db = random.uniform(35, 60 if kind == "recorded" else 110) if quiet else random.uniform(10, 38)
+            clear_db = random.uniform(35, 60 if kind == "speech" else 110) if quiet else random.uniform(10, 38)
             level_db = _CLIP_DB + gain_db - clear_db
             bands = (
                 bands * 10 ** (gain_db / 10)
@@ -162,12 +159,12 @@ class Rooms:
             bands = bands + torch.tensor(FILTERS.sum(0)) * 1.2e-8 * torch.exp(0.35 * torch.randn_like(bands))
         if kind != "noise" and random.random() < 0.1:  # a noise gate, or an editor, leaves digital silence
             bands = bands * (active > 0.6)[:, None]
-        return (bands + FLOOR).log() @ torch.tensor(DCT), states, active, trust, sounds
+        return cepstra(bands, torch), states, active, trust, sounds
 
     def idle(self, count: int, lanes: int, random: np.random.Generator) -> Tensor:
-        """The MFCC of rooms in which nobody speaks, (T, lanes, 30)."""
+        """The MFCC of rooms in which nobody speaks, (T, lanes, COEFFICIENTS)."""
         return torch.stack([self._lane("noise", count, random)[0] for _ in range(lanes)], 1)
 
-    def batch(self, count: int, random: np.random.Generator) -> Batch:
+    def batch(self, count: int, random: np.random.Generator) -> AugmentedBatch:
         lanes = [self._lane(kind, count, random) for kind, number in self.lanes.items() for _ in range(number)]
-        return Batch(*(torch.stack(parts, 1) for parts in zip(*lanes, strict=True)))
+        return AugmentedBatch(*(torch.stack(parts, 1) for parts in zip(*lanes, strict=True)))

@@ -12,39 +12,26 @@ from torch import Tensor
 
 from vtlive import FRAME_S
 from vtlive.audio.file import read_audio
-from vtlive.audio.mfcc import FFT, SAMPLE_RATE
+from vtlive.audio.formants import formant_tracks_hz
+from vtlive.audio.mfcc import SAMPLE_RATE
 from vtlive.learn.networks.geometry import STATE_SCALE, column, state_ranges
 from vtlive.learn.teacher.blend import Teacher
-from vtlive.learn.teacher.formants import Formants
-from vtlive.learn.teacher.script import Script
+from vtlive.learn.teacher.formant_network import FormantNetwork
+from vtlive.learn.teacher.sequence import SegmentSequence
+from vtlive.learn.vtl import SHAPE
 from vtlive.phones.segment import Manner, Place, Segment
-from vtlive.recipes.clips import Clips
-from vtlive.recipes.speech import Utterance
+from vtlive.recipes.audio_data.clips import Clips
+from vtlive.recipes.speech_corpus import SpeechFile
 
 SOUND_COUNTS = (len(get_args(Manner)) + 1, 2 * len(get_args(Place)))
-_POLES = 10  # for five formants below a ceiling that suits the speaker
 _TRACKING_ERROR = torch.tensor([0.075, 0.045, 0.05])  # of a tracked log F1, F2 and F3
 _MISTRACKED = torch.tensor([0.5, 0.4, 0.3])
 _OWN_WAY = 0.3  # a token strays from its phone's target by this share of the variance between vowels
 
 
-def track_formants(spectra: Tensor, ceiling_hz: float) -> Tensor:
-    """Log F1 to F3 by linear prediction on power spectra (N, 257); NaN where fewer are found."""
-    bins = int(ceiling_hz * FFT / SAMPLE_RATE)
-    emphasised = spectra[:, : bins + 1].double() * (1 + (torch.arange(bins + 1) * (SAMPLE_RATE / FFT / 80)) ** 2)
-    lags = torch.fft.irfft(emphasised + 1e-12)[:, : _POLES + 1]
-    apart = (torch.arange(_POLES)[:, None] - torch.arange(_POLES)).abs()
-    companion = torch.eye(_POLES, dtype=torch.double).roll(1, 0).repeat(len(lags), 1, 1)
-    companion[:, 0] = torch.linalg.solve(lags[:, apart] + 1e-7 * lags[:, :1, None] * torch.eye(_POLES), lags[:, 1:])
-    poles, top_hz = torch.linalg.eigvals(companion), bins * SAMPLE_RATE / FFT
-    hertz, width_hz = poles.angle() * top_hz / np.pi, -poles.abs().log() * 2 * top_hz / np.pi
-    hertz[(hertz < 200) | (width_hz > 700) | (hertz > 0.98 * top_hz)] = torch.inf
-    return hertz.sort(1).values[:, :3].log().nan_to_num(posinf=torch.nan).float()
-
-
-def _follow_formants(states: Tensor, stray: Tensor, spread: Tensor, formants: Formants) -> Tensor:
-    """The likeliest change of states (N, S) that changes their log formants by `stray` (N, 3), (N, 19)."""
-    shape = states[:, :19].clone().requires_grad_()
+def _follow_formants(states: Tensor, stray: Tensor, spread: Tensor, formants: FormantNetwork) -> Tensor:
+    """The likeliest change of states (N, S) that changes their log formants by `stray` (N, 3), (N, SHAPE)."""
+    shape = states[:, :SHAPE].clone().requires_grad_()
     predicted = formants(shape)
     slope = torch.stack([torch.autograd.grad(predicted[:, n].sum(), shape, retain_graph=True)[0] for n in range(3)], 1)
     reach = slope @ spread
@@ -73,35 +60,35 @@ def sound_numbers(segment: Segment) -> tuple[int, int]:
 
 
 def vowel_spread(vowels: Tensor) -> Tensor:
-    """The covariance (19, 19) by which a token may stray from its phone, given states (N, S) of many vowels."""
-    free = torch.tensor(STATE_SCALE[:19]) ** 2 * 0.03
+    """The covariance (SHAPE, SHAPE) by which a token may stray from its phone, given states (N, S) of many vowels."""
+    free = torch.tensor(STATE_SCALE[:SHAPE]) ** 2 * 0.03
     free[[column(name) for name in ("HX", "HY", "JX", "VS", "VO")]] = 0
-    spread = _OWN_WAY * torch.cov(vowels[:, :19].T) + torch.diag(free)
+    spread = _OWN_WAY * torch.cov(vowels[:, :SHAPE].T) + torch.diag(free)
     spread[column("VO")] = spread[:, column("VO")] = 0
     return spread
 
 
 def _speaker(
-    number: int, own: Sequence[Utterance], folder: Path, teacher: Teacher, formants: Formants, spread: Tensor
+    number: int, own: Sequence[SpeechFile], folder: Path, teacher: Teacher, formants: FormantNetwork, spread: Tensor
 ) -> Clips:
-    script, clips, instants = Script(utterance.timed_phones() for utterance in own), [], []
+    sequence, clips, instants = SegmentSequence(utterance.timed_phones() for utterance in own), [], []
     sounds = [read_audio(folder / utterance.audio, SAMPLE_RATE)[0] for utterance in own]
     times = [
         origin + np.arange(int(len(x) / SAMPLE_RATE / FRAME_S)) * FRAME_S
-        for origin, x in zip(script.origins_s, sounds, strict=True)
+        for origin, x in zip(sequence.origins_s, sounds, strict=True)
     ]
-    paths = (part.split([len(t) for t in times]) for part in teacher.paths(script, np.concatenate(times)))
+    paths = (part.split([len(t) for t in times]) for part in teacher.paths(sequence, np.concatenate(times)))
     for samples, time_s, states, active in zip(sounds, times, *paths, strict=True):
         clips.append(Clips.of(samples, states, active, number))
         instants.append(time_s[: len(clips[-1].states)])
     clip, time_s = Clips.join(clips), np.concatenate(instants)
-    at = script.at(time_s)
-    segments, unit = [unit.segment for unit in script.units], script.unit[at]
+    at = sequence.at(time_s)
+    segments, unit = [unit.segment for unit in sequence.units], sequence.unit[at]
 
     def frames(holds: Sequence[bool]) -> Tensor:
         return torch.tensor(np.array(holds)[unit])
 
-    inside_s = torch.tensor(np.minimum(time_s - script.start_s[at], script.end_s[at] - time_s)).float()
+    inside_s = torch.tensor(np.minimum(time_s - sequence.start_s[at], sequence.end_s[at] - time_s)).float()
     lasting = frames([s.manner in ("vowel", "fricative", "nasal", "approximant") for s in segments])
     vowel = frames([s.manner == "vowel" for s in segments])
     clip.steady = lasting * ((inside_s - 0.012) / 0.03).clamp(0, 1) * (0.35 + 0.65 * vowel)
@@ -113,17 +100,18 @@ def _speaker(
     tracked = (resonant & (clip.pitch_hz > 0) & (inside_s > 0.008)).nonzero()[:, 0]
     if len(tracked) > 30:
         ceiling_hz = 6300 if child else 4800 if own[0].sex == "m" else 5500
-        stray = track_formants(clip.spectra[tracked], ceiling_hz) - formants(clip.states[tracked])
+        heard_hz = formant_tracks_hz(clip.spectra[tracked].float().numpy(), ceiling_hz)
+        stray = torch.tensor(heard_hz).log().float() - formants(clip.states[tracked])
         stray = stray - stray.nanmedian(0).values  # what is left when the size of the speaker's tract is taken out
         sound = (stray.abs() < _MISTRACKED).all(1)
-        change, weight = torch.zeros(len(at), 19), torch.zeros(len(at))
+        change, weight = torch.zeros(len(at), SHAPE), torch.zeros(len(at))
         tracked = tracked[sound]
         change[tracked] = _follow_formants(
             clip.states[tracked], stray[sound], spread * (2 if own[0].learner else 1), formants
         )
         weight[tracked] = 1
         _, low, high = state_ranges()
-        clip.states[:, :19] = (clip.states[:, :19] + _smooth(change, weight)).clamp(low[:19], high[:19])
+        clip.states[:, :SHAPE] = (clip.states[:, :SHAPE] + _smooth(change, weight)).clamp(low[:SHAPE], high[:SHAPE])
     if own[0].learner:
         clip.trust = torch.where(frames([_doubtful(s) for s in segments]), 0.0, torch.where(vowel, 0.3, 0.7))
     # A few speakers have most of the minutes, and voices matter more than minutes.
@@ -131,11 +119,11 @@ def _speaker(
     return clip
 
 
-def label_speech(utterances: Sequence[Utterance], data: Path, teacher: Teacher, formants: Formants) -> Clips:
+def label_speech(utterances: Sequence[SpeechFile], data: Path, teacher: Teacher, formants: FormantNetwork) -> Clips:
     speakers = defaultdict(list)
     for utterance in utterances:
         speakers[utterance.speaker].append(utterance)
-    sample = Script(utterance.timed_phones() for utterance in utterances[::40])
+    sample = SegmentSequence(utterance.timed_phones() for utterance in utterances[::40])
     vowels = np.array([unit.segment.manner == "vowel" for unit in sample.units])[sample.unit]
     spread = vowel_spread(teacher.paths(sample, ((sample.start_s + sample.end_s) / 2)[vowels])[0])
     numbered = track(list(enumerate(speakers.values())), "Labelling speech")

@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-import vocaltractlab_cython
 from rich.progress import track
 from scipy.ndimage import gaussian_filter1d
 
@@ -12,11 +11,13 @@ from vtlive.learn import vtl
 from vtlive.learn.networks.geometry import STATE_NAMES, column
 from vtlive.learn.teacher.blend import Teacher
 from vtlive.learn.teacher.prior import rest
-from vtlive.recipes.clips import Clips
-from vtlive.recipes.sung import held_states, off_target
+from vtlive.learn.vtl import SHAPE
+from vtlive.learn.vtl_sound import PITCH, PRESSURE, PRESSURE_DPA, glottis_shapes, sound_of
+from vtlive.recipes.audio_data.clips import Clips
+from vtlive.recipes.audio_data.formant_vowels import held_states, off_target
 
 STEP_S = 0.003  # between the states that are synthesized: six a frame
-_RATE = 44100
+_BODY = [column("TCX"), column("TCY")]
 # A row is a consonant's stock shape, the gate that it closes and how far, and a neighbour that it may lean toward.
 CONSONANTS = {
     "p": ("ll-labial-closure", "lips", 1.0, "p"),
@@ -32,12 +33,12 @@ def consonant(symbol: str, context: np.ndarray) -> np.ndarray:
     """A consonant's state, mixed from its shapes beside a, i and u by three shares."""
     name, gate, closed, _ = CONSONANTS[symbol]
     state = np.zeros(len(STATE_NAMES))
-    state[:19] = context @ [vtl.stock(f"{name}({vowel})") for vowel in "aiu"]
+    state[:SHAPE] = context @ [vtl.stock(f"{name}({vowel})") for vowel in "aiu"]
     state[[column(gate), column("GLO"), column("confidence")]] = closed, 5, 1
     return state
 
 
-def say(targets: np.ndarray, durations_s: np.ndarray, pitch_hz: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _say(targets: np.ndarray, durations_s: np.ndarray, pitch_hz: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """16 kHz sound for states (N, S) in turn, with silence at both ends, and the states and activity of its frames."""
     steps = np.maximum(1, np.round(durations_s / STEP_S).astype(int))
     silence = int(0.15 / STEP_S)
@@ -52,16 +53,16 @@ def say(targets: np.ndarray, durations_s: np.ndarray, pitch_hz: float) -> tuple[
             at = np.arange(len(path))
             share = gaussian_filter1d(((at >= end - length - 14) & (at < end + 13)).astype(float), 8)
             path += share[:, None] * (target - path)
-    path[:, 19:] = gaussian_filter1d(held[:, 19:], 3, axis=0)
+    path[:, SHAPE:] = gaussian_filter1d(held[:, SHAPE:], 3, axis=0)
     voiced = gaussian_filter1d(np.roll(held[:, column("voicing")], 5), 4)
-    modal, voiceless = (
-        np.array(vocaltractlab_cython.get_shape(name, "glottis")) for name in ("modal", "voiceless-fricative")
-    )
+    modal, voiceless = glottis_shapes("modal", "voiceless-fricative")
     glottis = voiceless + voiced[:, None] * (modal - voiceless)
-    glottis[:, 0], glottis[:, 1] = pitch_hz * np.linspace(1.08, 0.92, len(path)), 8000 * gaussian_filter1d(sounding, 4)
-    sound = vocaltractlab_cython.synth_block(path[:, :19].copy(), glottis, round(STEP_S * _RATE))
+    glottis[:, PITCH] = pitch_hz * np.linspace(1.08, 0.92, len(path))
+    glottis[:, PRESSURE] = PRESSURE_DPA * gaussian_filter1d(sounding, 4)
+    step = round(STEP_S * vtl.RATE)
+    sound = sound_of(map(vtl.tube, path[:, :SHAPE]), glottis, step)
     # A step is 132 samples rather than 132.3, which reading it at this rate puts right.
-    samples = resample(np.asarray(sound, np.float32), round(round(STEP_S * _RATE) / STEP_S), SAMPLE_RATE)
+    samples = resample(np.pad(sound.ravel(), (0, step)), round(step / STEP_S), SAMPLE_RATE)
     count = len(path)
     active = np.interp(np.arange(count), (silence - 30, silence, count - silence + 15, count), (0, 1, 1, 0))
     path[:, column("voicing")] = voiced * sounding
@@ -74,7 +75,7 @@ def _clip(held: np.ndarray, random: np.random.Generator, speaker: int) -> Clips:
         vowel = off_target(held, random)
         if (syllable or random.random() < 0.5) and random.random() < 0.8:
             symbol = random.choice(list("pttkkkssʃʃ"))
-            nearness = np.exp([-3 * np.linalg.norm((vowel[:19] - vtl.stock(name))[8:10]) for name in "aiu"])
+            nearness = np.exp([-3 * np.linalg.norm(vowel[_BODY] - vtl.stock(name)[_BODY]) for name in "aiu"])
             own, other = (consonant(one, nearness / nearness.sum()) for one in (symbol, CONSONANTS[symbol][3]))
             state = own + (other - own) * random.uniform(0, 0.6) * (random.random() < 0.6)
             if random.random() < 0.3:
@@ -83,7 +84,7 @@ def _clip(held: np.ndarray, random: np.random.Generator, speaker: int) -> Clips:
             durations.append(random.uniform(0.06, 0.16))
         targets.append(vowel)
         durations.append(random.uniform(0.16, 0.33))
-    samples, states, active = say(
+    samples, states, active = _say(
         np.array(targets), np.array(durations), np.exp(random.uniform(np.log(90), np.log(240)))
     )
     return Clips.of(samples, torch.tensor(states), torch.tensor(active), speaker)

@@ -11,7 +11,7 @@ from vtlive.phones.segment import PAUSE, TimedPhone
 _SCHWA_MS = 75  # the timings have no stress marks, and an AH this short is nearly always unstressed
 
 
-class Utterance(msgspec.Struct):
+class SpeechFile(msgspec.Struct):
     audio: str
     speaker: str
     sex: str | None
@@ -38,8 +38,8 @@ class Utterance(msgspec.Struct):
         return [*timed, TimedPhone(PAUSE, max(0.0, 1000 * (self.duration_s - now_s)))]
 
 
-def read_utterances(data: Path) -> list[Utterance]:
+def read_utterances(data: Path) -> list[SpeechFile]:
     index = data / "speech" / "utterances.jsonl"
     if not index.is_file():
         raise VtliveError(f"{index} is missing; docs/models.md gives the data's layout")
-    return msgspec.json.Decoder(Utterance).decode_lines(index.read_bytes())
+    return msgspec.json.Decoder(SpeechFile).decode_lines(index.read_bytes())

@@ -15,11 +15,11 @@ from vtlive.learn.networks.recurrence import fast_products
 from vtlive.learn.teacher import babble
 from vtlive.learn.teacher.blend import Teacher
 from vtlive.learn.teacher.prior import rest
-from vtlive.learn.teacher.script import Script
+from vtlive.learn.teacher.sequence import SegmentSequence
 from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.segment import PAUSE, TimedPhone
 from vtlive.phones.timeline import WINDOW_TICKS, Timeline
-from vtlive.recipes.speech import Utterance
+from vtlive.recipes.speech_corpus import SpeechFile
 
 _STREAMS, _FRAMES, _FORGETTING = 64, 48, 5
 _UNSEEN = dict.fromkeys(("HX", "HY", "JX", "VS", "TRY", "TS1", "TS2", "TS3", "GLO"), 0.3)
@@ -37,7 +37,7 @@ def _ticks(phones: Sequence[TimedPhone]) -> np.ndarray:
     return rows[:, 1:3].reshape(-1, rows.shape[-1]).astype(np.float16)
 
 
-def _lessons(teacher: Teacher, speech: Sequence[Utterance], count: int) -> tuple[Tensor, Tensor, Tensor]:
+def _lessons(teacher: Teacher, speech: Sequence[SpeechFile], count: int) -> tuple[Tensor, Tensor, Tensor]:
     """Tick features, states and activity for babble and for real English timings, end to end."""
     random = np.random.default_rng(1)
     utterances = [
@@ -50,15 +50,15 @@ def _lessons(teacher: Teacher, speech: Sequence[Utterance], count: int) -> tuple
     utterances = [
         [TimedPhone(PAUSE, 270), *utterances[n], TimedPhone(PAUSE, 720)] for n in random.permutation(len(utterances))
     ]
-    script, ticks = Script(utterances), [_ticks(phones) for phones in utterances]
+    sequence, ticks = SegmentSequence(utterances), [_ticks(phones) for phones in utterances]
     time_s = np.concatenate(
-        [at + np.arange(len(own) // 2) * FRAME_S for at, own in zip(script.origins_s, ticks, strict=True)]
+        [at + np.arange(len(own) // 2) * FRAME_S for at, own in zip(sequence.origins_s, ticks, strict=True)]
     )
-    return torch.tensor(np.concatenate(ticks)), *teacher.paths(script, time_s)
+    return torch.tensor(np.concatenate(ticks)), *teacher.paths(sequence, time_s)
 
 
 def learn_phonemes(
-    teacher: Teacher, speech: Sequence[Utterance], checkpoint: Path, utterances: int, steps: int
+    teacher: Teacher, speech: Sequence[SpeechFile], checkpoint: Path, utterances: int, steps: int
 ) -> PhoneEncoder:
     ticks, states, active = _lessons(teacher, speech, utterances)
     torch.manual_seed(0)

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vtlive.audio.mfcc import FILTERS, HOP, SAMPLE_RATE, power_spectra
-from vtlive.recipes.sung import wander
+from vtlive.audio.mfcc import HOP, SAMPLE_RATE, band_powers
+from vtlive.recipes.audio_data.formant_vowels import wander
 
 FRAMES = 400
 BACKGROUNDS = 300  # the first sounds of the bank are steady enough to lie behind speech
@@ -65,5 +65,5 @@ def noise_bank() -> Tensor:
     """Mel band power, (sounds, frames, 40), each sound with a mean total of 1."""
     random = np.random.default_rng(0)
     makers = [_hiss, _hiss, _hum] * (BACKGROUNDS // 3) + [_intruder] * 160
-    bands = np.array([(power_spectra(make(random).astype(np.float32)) @ FILTERS)[2:-2] for make in makers])
+    bands = np.array([band_powers(make(random))[2:-2] for make in makers])
     return torch.tensor(bands / bands.sum(2).mean(1)[:, None, None])

@@ -9,13 +9,14 @@ from scipy.signal import stft
 from vtlive.audio.mfcc import HOP, SAMPLE_RATE
 from vtlive.learn.networks.geometry import column, state_ranges
 from vtlive.learn.teacher.blend import Teacher
-from vtlive.learn.teacher.formants import Formants
+from vtlive.learn.teacher.formant_network import FormantNetwork
 from vtlive.learn.teacher.prior import rest
-from vtlive.learn.teacher.script import Script
+from vtlive.learn.teacher.sequence import SegmentSequence
+from vtlive.learn.vtl import SHAPE
 from vtlive.phones import parse_phone
 from vtlive.phones.segment import TimedPhone
-from vtlive.recipes.clips import Clips
-from vtlive.recipes.recorded import vowel_spread
+from vtlive.recipes.audio_data.clips import Clips
+from vtlive.recipes.audio_data.labelled_speech import vowel_spread
 
 _ENGLISH = "i ɪ eɪ ɛ æ ɑ ɔ oʊ ʊ u ʌ ə ɝ i ɪ eɪ ɛ æ ɑ ɔ oʊ ʊ u ʌ ɝ aɪ w ɹ j ɹ w"
 _FRENCH = "i a o u y ø"
@@ -25,16 +26,20 @@ _HZ = np.fft.rfftfreq(4 * HOP, 1 / SAMPLE_RATE)
 def held_states(teacher: Teacher) -> np.ndarray:
     """The states of the vowels and glides when said alone, (N, S)."""
     symbols = [("en", symbol) for symbol in _ENGLISH.split()] + [("fr", symbol) for symbol in _FRENCH.split()]
-    script = Script([TimedPhone(parse_phone(symbol, language=language), 600)] for language, symbol in symbols)
-    return teacher.paths(script, script.origins_s + 0.17)[0].numpy()
+    sequence = SegmentSequence(
+        [TimedPhone(parse_phone(symbol, language=language), 600)] for language, symbol in symbols
+    )
+    return teacher.paths(sequence, sequence.origins_s + 0.17)[0].numpy()
 
 
 def off_target(held: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A state near one of the held ones, or on the way to another, or a little beyond it."""
     one, other = held[random.choice(len(held), 2, replace=False)]
     state = one + (other - one) * (random.uniform(-0.1, 0.5) if random.random() < 0.6 else random.normal(0, 0.08))
-    stray = random.multivariate_normal(np.zeros(19), vowel_spread(torch.tensor(held)).double().numpy(), method="eigh")
-    state[:19] += 0.3 * stray
+    stray = random.multivariate_normal(
+        np.zeros(SHAPE), vowel_spread(torch.tensor(held)).double().numpy(), method="eigh"
+    )
+    state[:SHAPE] += 0.3 * stray
     _, low, high = state_ranges()
     return np.clip(state, low.numpy(), high.numpy())
 
@@ -97,7 +102,7 @@ def synthesize(
     return (0.3 * sound / np.abs(sound).max()).astype(np.float32)
 
 
-def _clip(held: np.ndarray, formants: Formants, random: np.random.Generator, speaker: int) -> Clips:
+def _clip(held: np.ndarray, formants: FormantNetwork, random: np.random.Generator, speaker: int) -> Clips:
     longest = 300 if random.random() < 0.12 else 30
     lengths = np.exp(random.uniform(np.log(5), np.log(longest), random.choice([1, 1, 2, 2, 3, 4]))).astype(int) + 3
     before, breathy, after = (
@@ -134,6 +139,6 @@ def _clip(held: np.ndarray, formants: Formants, random: np.random.Generator, spe
     return Clips.of(samples, torch.tensor(states), torch.tensor(active), speaker)
 
 
-def sing(teacher: Teacher, formants: Formants, count: int) -> Clips:
+def sing(teacher: Teacher, formants: FormantNetwork, count: int) -> Clips:
     random, held = np.random.default_rng(0), held_states(teacher)
     return Clips.join([_clip(held, formants, random, number) for number in track(range(count), "Synthesizing vowels")])

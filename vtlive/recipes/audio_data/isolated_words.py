@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 
 from vtlive.phones.segment import Manner
-from vtlive.recipes.clips import Clips
+from vtlive.recipes.audio_data.clips import Clips
 
 _PAUSE, _VOWEL, _STOP, _RELEASE, _FRICATIVE = map(
     get_args(Manner).index, ("pause", "vowel", "stop", "release", "fricative")

@@ -14,7 +14,7 @@ _ROUNDED_LP, _SPREAD_LP = 0.64, -0.14  # the lips reach 7 mm further at the one 
 _OPEN_VELUM_MM = 3.2
 
 
-class Demands(NamedTuple):
+class Bounds(NamedTuple):
     """Each is an array of (least, most)."""
 
     gaps_mm: np.ndarray  # (pairs, 2), at the segment's middle, before contact is finished
@@ -22,7 +22,7 @@ class Demands(NamedTuple):
     target: np.ndarray  # (S, 2)
 
 
-def demands(segment: Segment) -> Demands:
+def bounds_of(segment: Segment) -> Bounds:
     own = prior(segment)
     gaps, variables = np.tile(ANY, (len(PAIRS), 1)), np.tile(ANY, (len(TRACT_VARIABLES), 1))
     target = np.c_[STATE_LOW, STATE_HIGH].astype(float)
@@ -57,4 +57,4 @@ def demands(segment: Segment) -> Demands:
     # A target beyond the palate is drawn on it, where no gradient can bring it back.
     if segment.manner == "approximant" and segment.place == "palatal" and not segment.lateral:
         target[[column(name) for name in ("TCX", "TCY", "TBY")], 1] = 2.6, -0.6, 0.5
-    return Demands(gaps, variables, target)
+    return Bounds(gaps, variables, target)

@@ -54,7 +54,7 @@ def _pieces(timed: TimedPhone, start_s: float) -> Iterable[tuple[Segment, float]
     return ((phone.segments[turn % len(phone.segments)], end) for turn, end in enumerate(ends))
 
 
-class Script:
+class SegmentSequence:
     """Any number of utterances on one time axis. Each begins on a frame, at `origins_s`."""
 
     def __init__(self, utterances: Iterable[Sequence[TimedPhone]]) -> None:

@@ -14,13 +14,14 @@ from vtlive.learn.networks.encoders import AudioEncoder
 from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, column, state_ranges
 from vtlive.learn.networks.recurrence import fast_products
 from vtlive.learn.teacher.prior import rest
-from vtlive.recipes.clips import Clips
-from vtlive.recipes.recorded import SOUND_COUNTS
-from vtlive.recipes.rooms import Batch, Rooms
+from vtlive.learn.vtl import SHAPE
+from vtlive.recipes.audio_data.augmentation import AugmentedBatch, Augmenter
+from vtlive.recipes.audio_data.clips import Clips
+from vtlive.recipes.audio_data.labelled_speech import SOUND_COUNTS
 
 _CHUNK, _CHUNKS = 80, 3  # a batch is learned from in pieces, with the memory carried between them
-_LANES = {"recorded": 50, "sung": 9, "spoken": 2, "noise": 3}
-_POLISHING_LANES = {"recorded": 36, "sung": 22, "spoken": 3, "noise": 3}
+_LANES = {"speech": 50, "vowels": 9, "syllables": 2, "noise": 3}
+_POLISHING_LANES = {"speech": 36, "vowels": 22, "syllables": 3, "noise": 3}
 _WAITING = 12
 _SHUT = 0.8
 _NAMED_DELAYS, _NAMING = [1, 3, 6], 0.3
@@ -43,7 +44,7 @@ def _delayed(labels: Tensor, first: int) -> Tensor:
     return labels[frames].transpose(1, 2)
 
 
-def _error(encoder: AudioEncoder, raw: Tensor, batch: Batch, first: int, jitter: float) -> Tensor:
+def _error(encoder: AudioEncoder, raw: Tensor, batch: AugmentedBatch, first: int, jitter: float) -> Tensor:
     gates = batch.states[..., CLOSURES]
     closed = torch.where(gates.amax(-1) > _SHUT, gates.argmax(-1) + 1, 0)
     narrowed = batch.states.index_copy(-1, torch.tensor(CLOSURES), gates.clamp(max=0.5))
@@ -57,10 +58,12 @@ def _error(encoder: AudioEncoder, raw: Tensor, batch: Batch, first: int, jitter:
     error = ((trust * (2 * shape + 0.6 * which) + 0.15 * stirred.abs()) * _DELAY_WEIGHTS).mean()
     # Jitter is an error that changes from frame to frame. A word's first frame is excused: its label leaps.
     settled = trust[1:] * (active[1:] > 0.9) * (active[:-1] > 0.9)
-    return error + jitter * ((missed[..., :19].diff(dim=0) ** 2 @ _WEIGHTS[:19]) * settled * _DELAY_WEIGHTS).mean()
+    return (
+        error + jitter * ((missed[..., :SHAPE].diff(dim=0) ** 2 @ _WEIGHTS[:SHAPE]) * settled * _DELAY_WEIGHTS).mean()
+    )
 
 
-def _misnamed(names: Tensor, batch: Batch, first: int) -> Tensor:
+def _misnamed(names: Tensor, batch: AugmentedBatch, first: int) -> Tensor:
     """Naming the consonants is no part of the model, but it teaches the GRU what to listen for much sooner."""
     sounds, trust = (_delayed(labels, first)[:, :, _NAMED_DELAYS] for labels in (batch.sounds, batch.trust))
     parts = names.float().view(trust.numel(), -1).split(SOUND_COUNTS, 1)
@@ -69,24 +72,30 @@ def _misnamed(names: Tensor, batch: Batch, first: int) -> Tensor:
 
 
 def _stage(
-    title: str, networks: nn.ModuleList, rooms: Rooms, jitter: float, schedule: Schedule, work: Path, wake: bool = False
+    title: str,
+    networks: nn.ModuleList,
+    augmenter: Augmenter,
+    jitter: float,
+    schedule: Schedule,
+    work: Path,
+    wake: bool = False,
 ) -> None:
     """With `wake`, some lanes begin with the memory that minutes of waiting leave, which drifts far from speech's."""
     encoder, namer = cast(AudioEncoder, networks[0]), networks[1]
-    lanes = sum(rooms.lanes.values())
+    lanes = sum(augmenter.lanes.values())
     hidden = torch.zeros(encoder.hidden_shape[0], lanes, encoder.hidden_shape[1])
     waiting = torch.zeros_like(hidden[:, :_WAITING])
-    batch: Batch | None = None
+    batch: AugmentedBatch | None = None
 
     def loss(step: int) -> Tensor:
         nonlocal hidden, waiting, batch
         first = step % _CHUNKS * _CHUNK
         if batch is None or first == 0:
-            batch = rooms.batch(_CHUNK * _CHUNKS, np.random.default_rng([step // _CHUNKS, schedule.seed]))
+            batch = augmenter.batch(_CHUNK * _CHUNKS, np.random.default_rng([step // _CHUNKS, schedule.seed]))
             # Some lanes go on with the memory that they have, so that it stays sound however long a stream runs.
             hidden = hidden * (torch.rand(lanes, 1) < 0.45)
             if wake:
-                idle = rooms.idle(400, _WAITING, np.random.default_rng(step))
+                idle = augmenter.idle(400, _WAITING, np.random.default_rng(step))
                 with torch.no_grad(), fast_products():
                     waiting = waiting * (torch.rand(_WAITING, 1) > 0.06)
                     waiting = encoder.remember(idle, waiting)[1]
@@ -110,12 +119,12 @@ def learn_audio(clips: dict[str, Clips], work: Path, steps: int, polishing_steps
     encoder.get_parameter("head.2.bias").data.view(encoder.delays, -1)[:, len(STATE_NAMES)] = 0.8
     networks = nn.ModuleList([encoder, nn.Linear(encoder.gru.hidden_size, len(_NAMED_DELAYS) * sum(SOUND_COUNTS))])
     schedule = Schedule(steps, rate=5e-3, weight_decay=0.05, muon=True)
-    _stage("audio", networks, Rooms(clips, _LANES, 0.0), 0.0, schedule, work)
+    _stage("audio", networks, Augmenter(clips, _LANES, 0.0), 0.0, schedule, work)
     unpolished = [weights.detach().clone() for weights in encoder.parameters()]
     schedule = replace(schedule, steps=polishing_steps, rate=1.5e-3, seed=1)
-    _stage("polishing", networks, Rooms(clips, _POLISHING_LANES, 0.55), 3.0, schedule, work)
+    _stage("polishing", networks, Augmenter(clips, _POLISHING_LANES, 0.55), 3.0, schedule, work)
     for weights, before in zip(encoder.parameters(), unpolished, strict=True):
         weights.data.lerp_(before, 0.5)  # their mean does better than either
     schedule = replace(schedule, steps=-(-polishing_steps * 3 // 10), rate=6e-4, seed=2)
-    _stage("waking", networks, Rooms(clips, _POLISHING_LANES, 0.4), 1.5, schedule, work, wake=True)
+    _stage("waking", networks, Augmenter(clips, _POLISHING_LANES, 0.4), 1.5, schedule, work, wake=True)
     return encoder

@@ -12,12 +12,12 @@ from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.decoder import Decoded, Decoder
 from vtlive.learn.networks.geometry import PAIRS
 from vtlive.learn.teacher import babble
-from vtlive.learn.teacher.blend import Table, Teacher
-from vtlive.learn.teacher.demands import demands
-from vtlive.learn.teacher.formants import Formants
-from vtlive.learn.teacher.measured import Measures, Speaker, from_contours
-from vtlive.learn.teacher.script import Script
-from vtlive.learn.teacher.sounds import FORMANT_GOALS
+from vtlive.learn.teacher.blend import Teacher, UnitTargets
+from vtlive.learn.teacher.bounds import bounds_of
+from vtlive.learn.teacher.formant_goals import FORMANT_GOALS
+from vtlive.learn.teacher.formant_network import FormantNetwork
+from vtlive.learn.teacher.measured import MeasuredSpeaker, Measures, from_contours
+from vtlive.learn.teacher.sequence import SegmentSequence
 from vtlive.learn.vtl import PARAMETERS
 from vtlive.phones import parse_phone
 from vtlive.phones.segment import TimedPhone
@@ -46,7 +46,7 @@ def correlation(predicted: Tensor, measured: Tensor) -> Tensor:
     return a @ b / (a.norm() * b.norm() + 1e-6)
 
 
-def _misfit(speaker: Speaker, predicted: Measures, chosen: np.ndarray) -> Tensor:
+def _misfit(speaker: MeasuredSpeaker, predicted: Measures, chosen: np.ndarray) -> Tensor:
     total = torch.zeros(())
     for name, values in speaker.measures.items():
         weight, measured = _MEASURE_WEIGHTS.get(name, _PELLET_WEIGHT), values[chosen]
@@ -65,16 +65,16 @@ def _outside(values: Tensor, bounds: Tensor) -> Tensor:
 class _Phonetics:
     """What must hold at the middle of each segment, whatever its neighbours."""
 
-    def __init__(self, script: Script) -> None:
-        self.script = script
-        self.middles_s = ((script.start_s + script.end_s) / 2)[(script.unit > 0) & ~script.beat]
-        wanted = [demands(unit.segment) for unit in script.units]
+    def __init__(self, sequence: SegmentSequence) -> None:
+        self.sequence = sequence
+        self.middles_s = ((sequence.start_s + sequence.end_s) / 2)[(sequence.unit > 0) & ~sequence.beat]
+        wanted = [bounds_of(unit.segment) for unit in sequence.units]
         self.gaps, self.variables, self.targets = (
             torch.tensor(np.array(part)).float() for part in zip(*wanted, strict=True)
         )
 
-    def loss(self, decoded: Decoded, time_s: np.ndarray, table: Table) -> Tensor:
-        unit = self.script.unit[self.script.at(time_s)]
+    def loss(self, decoded: Decoded, time_s: np.ndarray, table: UnitTargets) -> Tensor:
+        unit = self.sequence.unit[self.sequence.at(time_s)]
         gaps = decoded.distances.masked_fill(~_PULLED, 100).amin(-1)
         variables = decoded.values[:, : len(TRACT_VARIABLES)]
         wrong = _outside(1.5 * gaps, 1.5 * self.gaps[unit]).sum(1) + 0.5 * _outside(
@@ -92,27 +92,27 @@ def _kinks(contours: Tensor) -> Tensor:
 
 
 def fit_teacher(
-    speakers: Sequence[Speaker], decoder: Decoder, formants: Formants, checkpoint: Path | None, steps: int
+    speakers: Sequence[MeasuredSpeaker], decoder: Decoder, formants: FormantNetwork, checkpoint: Path | None, steps: int
 ) -> Teacher:
     random = np.random.default_rng(0)
-    phonetics = _Phonetics(Script(babble.utterance(random, 12, held=0.12) for _ in range(1500)))
+    phonetics = _Phonetics(SegmentSequence(babble.utterance(random, 12, held=0.12) for _ in range(1500)))
     goals = [(parse_phone(symbol, language=language), hertz) for (language, symbol), hertz in FORMANT_GOALS.items()]
-    sung = Script([TimedPhone(phone, 600)] for phone, _ in goals)
-    sung_hz = torch.tensor([hertz for _, hertz in goals]).log()
-    scripts = [*(speaker.script for speaker in speakers), phonetics.script, sung]
-    teacher = Teacher(sorted({row for script in scripts for unit in script.units for row in unit.rows}))
-    priors = [teacher.priors(script.units) for script in scripts]
+    held = SegmentSequence([TimedPhone(phone, 600)] for phone, _ in goals)
+    held_hz = torch.tensor([hertz for _, hertz in goals]).log()
+    sequences = [*(speaker.sequence for speaker in speakers), phonetics.sequence, held]
+    teacher = Teacher(sorted({row for sequence in sequences for unit in sequence.units for row in unit.rows}))
+    priors = [teacher.priors(sequence.units) for sequence in sequences]
     # A particular row is pulled harder than the general one that it refines.
-    depths = {row: depth for script in scripts for unit in script.units for depth, row in enumerate(unit.rows)}
+    depths = {row: depth for sequence in sequences for unit in sequence.units for depth, row in enumerate(unit.rows)}
     stiffness = torch.tensor([1.0 + 1.5 * depths[row] for row in teacher.rows])[:, None]
 
     def loss(step: int) -> Tensor:
         choose = np.random.default_rng(step)
         chosen = [choose.integers(len(speaker.time_s), size=_FRAMES) for speaker in speakers]
         times = [speaker.time_s[own] for speaker, own in zip(speakers, chosen, strict=True)]
-        times += [choose.choice(phonetics.middles_s, _CENTRES), sung.origins_s + 0.17]
+        times += [choose.choice(phonetics.middles_s, _CENTRES), held.origins_s + 0.17]
         tables = [teacher.table(own) for own in priors]
-        *paths, vowels = (teacher.path(*each)[0] for each in zip(scripts, tables, times, strict=True))
+        *paths, vowels = (teacher.path(*each)[0] for each in zip(sequences, tables, times, strict=True))
         decoded, heard = decoder(torch.cat(paths)), _FRAMES * len(speakers)
         predicted = model_measures(Decoded(*(part[:heard] for part in decoded)), decoder.articulators)
         total = phonetics.loss(Decoded(*(part[heard:] for part in decoded)), times[-2], tables[-2])
@@ -120,7 +120,7 @@ def fit_teacher(
             part = slice(number * _FRAMES, (number + 1) * _FRAMES)
             share = 1 / sum(other.corpus == speaker.corpus for other in speakers)
             total = total + share * _misfit(speaker, {name: values[part] for name, values in predicted.items()}, own)
-        off_pitch = relu((formants(vowels) - sung_hz.nan_to_num()).abs() - 0.03) * sung_hz.isfinite()
+        off_pitch = relu((formants(vowels) - held_hz.nan_to_num()).abs() - 0.03) * held_hz.isfinite()
         total = total + 0.6 * (off_pitch**2).sum() + 1.5 * _kinks(decoded.contours)
         total = total + 10 * _PULLS["target"] * (teacher.corrections["target"][:, _UNSEEN] ** 2).sum()
         return total + sum(_PULLS[name] * (stiffness * values**2).sum() for name, values in teacher.corrections.items())

@@ -15,25 +15,25 @@ from vtlive.learn import vtl
 from vtlive.learn.export import write_model
 from vtlive.learn.networks.geometry import learn_geometry, load_decoder
 from vtlive.learn.teacher.blend import Teacher
-from vtlive.learn.teacher.fit import fit_teacher
-from vtlive.learn.teacher.formants import formants_hz, learn_formants, load_formants, resonant_shapes
+from vtlive.learn.teacher.fit_table import fit_teacher
+from vtlive.learn.teacher.formant_network import formants_hz, learn_formants, load_formants, resonant_shapes
 from vtlive.learn.teacher.measured import read_speakers
-from vtlive.recipes.audio import learn_audio
-from vtlive.recipes.clips import Clips
-from vtlive.recipes.phonemes import learn_phonemes
-from vtlive.recipes.recorded import label_speech
-from vtlive.recipes.speech import read_utterances
-from vtlive.recipes.spoken import speak
-from vtlive.recipes.sung import sing
+from vtlive.recipes.audio_data.clips import Clips
+from vtlive.recipes.audio_data.formant_vowels import sing
+from vtlive.recipes.audio_data.labelled_speech import label_speech
+from vtlive.recipes.audio_data.vtl_syllables import speak
+from vtlive.recipes.audio_model import learn_audio
+from vtlive.recipes.phoneme_model import learn_phonemes
+from vtlive.recipes.speech_corpus import read_utterances
 
 # How much each stage makes, or how many steps it takes.
 SIZES = {"outlines": 48_000, "geometry": 100_000, "resonances": 12_000, "formants": 15_000, "teacher": 700}
 SIZES |= {
     "babble": 1800,
     "phonemes": 8000,
-    "recorded": 100_000,
-    "sung": 4000,
-    "spoken": 160,
+    "speech": 100_000,
+    "vowels": 4000,
+    "syllables": 160,
     "audio": 19_500,
     "polishing": 1200,
 }
@@ -99,9 +99,9 @@ def rebuild_audio(data: Path, out: Path, work: Path, phonemes: Path, sizes: dict
     """Label real speech and synthesize more with the teacher in the folder `phonemes`, then train the GRU."""
     teacher, formants = Teacher.load(phonemes / "teacher.json"), load_formants(phonemes)
     makers: dict[str, Callable[[], Clips]] = {
-        "recorded": lambda: label_speech(read_utterances(data)[: sizes["recorded"]], data, teacher, formants),
-        "sung": lambda: sing(teacher, formants, sizes["sung"]),
-        "spoken": lambda: speak(teacher, sizes["spoken"]),
+        "speech": lambda: label_speech(read_utterances(data)[: sizes["speech"]], data, teacher, formants),
+        "vowels": lambda: sing(teacher, formants, sizes["vowels"]),
+        "syllables": lambda: speak(teacher, sizes["syllables"]),
     }
     clips = {}
     for kind, make in makers.items():
