@@ -37,6 +37,7 @@ from vtlive.learn.vtl import SHAPE
 from vtlive.learn.vtl_sound import synthesize
 from vtlive.phones import TimedPhone, parse_phone
 from vtlive.phones.segment import PAUSE
+from vtlive.tract.polyline import nearest_on
 
 TEST = {"talkers": ("m01", "w01", "b01"), "tasks": ("tp002", "tp004"), "said": ("ɑ i u", "æ ɝ ɔ", "s i t ɑ", "m ʌ k ɛ")}
 TUNING = {"talkers": ("m03", "w03", "b03"), "tasks": ("tp005",), "said": ("ɪ ʊ ɛ", "ʃ u p æ")}
@@ -208,10 +209,8 @@ def known_items(items):
 def tongue_mm(frames, truth, rows):
     """The mean distance from each point of the tongue to the true tongue's outline, and to the same point of it."""
     found, true = frames.contour("tongue")[rows], truth.contour("tongue")[rows]
-    outline = np.linspace(true[:, :-1], true[:, 1:], 8, axis=2).reshape(len(true), 1, -1, 2)
-    return np.linalg.norm(found[:, :, None] - outline, axis=-1).min(2).mean(), np.linalg.norm(
-        found - true, axis=-1
-    ).mean()
+    apart_mm = [nearest_on(line, points)[1] for line, points in zip(true, found, strict=True)]
+    return np.mean(apart_mm), np.linalg.norm(found - true, axis=-1).mean()
 
 
 def known(data, items):

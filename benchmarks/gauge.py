@@ -28,9 +28,7 @@ from vtlive.studio.gauge import PASS, UNLIKE, gauge_for
 from vtlive.studio.hearing import Heard
 from vtlive.studio.targets import Models, Target
 
-sys.path[:0] = [
-    str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "tests/models", "tests/studio")
-]
+sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "tests/studio")]
 
 VOWEL_PAIRS = "i/ɪ ɪ/ɛ eɪ/ɛ u/ʊ ʊ/ʌ oʊ/ʌ ɝ/ʊ ɝ/ʌ ɛ/ʌ ɛ/æ ɑ/ʌ"
 CORNERS = ("i", "ɑ", "u")

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from tract_checks import overlaps
-from voices import MAN, RATE, VOICES, along, hear, noises, tongue_rms_mm, vowel, word
+from tract_checks import hear, overlaps
+from voices import MAN, RATE, noises, vowel, word
 
 from vtlive.engine import animate, load_model
 from vtlive.phones.speak import speak
@@ -13,21 +13,9 @@ def tongue_distance_mm(a, b):
     return float(np.linalg.norm(a.contour("tongue").mean(0) - b.contour("tongue").mean(0), axis=1).mean())
 
 
-@pytest.mark.parametrize("voice", VOICES)
-@pytest.mark.parametrize("continuum", ["i to u", "w to ɹ", "s to ʃ"])
-def test_the_shape_moves_steadily_along_a_continuum(continuum, voice):
-    places_mm = along(continuum, voice)
-    steps_mm, range_mm = np.diff(places_mm), np.ptp(places_mm)
-    assert range_mm > 2 and steps_mm.sum() > 0.4 * range_mm
-    assert steps_mm.min() > -1
-    assert steps_mm.max() < 0.6 * range_mm
-
-
-@pytest.mark.parametrize("voice", VOICES)
-def test_k_raises_the_body_and_t_the_tip(voice):
-    """Between them the shape changes within a step or two; the model's card says so."""
-    t, k = along("t to k", voice, 2)
-    assert k > t + 2
+def tongue_rms_mm(frames):
+    tongue = frames.contour("tongue")
+    return float(np.sqrt(((tongue - tongue.mean(0)) ** 2).sum(-1).mean()))
 
 
 @pytest.mark.parametrize(("pitch_hz", "size"), [(80, 1), (130, 1), (220, 1.17), (300, 1.3), (450, 1.3)])

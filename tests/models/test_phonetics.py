@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from tract_checks import gap, middle, overlaps, said
+from tract_checks import gap, middle, overlaps, said, tongue
 
 from vtlive.engine import Frames, animate, load_model
 from vtlive.phones import CHART, INVENTORIES
@@ -82,6 +82,16 @@ def test_f_puts_the_lip_to_the_teeth(phone):
         assert not touches(frames)
 
 
+BREATHES_EARLY = pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="the velum opens for breath before an English last vowel has ended"
+)
+
+
+@pytest.mark.parametrize("language", [pytest.param("en", marks=BREATHES_EARLY), "fr"])
+def test_a_last_vowel_stays_oral(language):
+    assert said("t", "i", "", language, 200).track("VEL").max() < 1
+
+
 def test_a_french_oral_vowel_stays_oral_before_a_pause_and_beside_nasals():
     assert said("t", "o", "", "fr", 200).track("VEL").max() < 1
     assert middle(said("m", "ɛ", "n", "fr", 120), "VEL") < 0.5
@@ -115,8 +125,8 @@ def test_vowels_touch_nowhere_and_lie_as_on_the_chart():
             assert not touches(said("t", vowel, "k", language, 110)[2:-2]), vowel
 
     def hump(vowel):
-        tongue = held(vowel, "fr").contour("tongue")[0]
-        return tongue[tongue[:, 1].argmax()]
+        line = held(vowel, "fr").contour("tongue")[0]
+        return line[line[:, 1].argmax()]
 
     for higher, lower in ("ie", "eɛ", "ɛa", "uo", "oɔ", "yø", "øœ"):
         assert hump(higher)[1] > hump(lower)[1], (higher, lower)
@@ -125,14 +135,12 @@ def test_vowels_touch_nowhere_and_lie_as_on_the_chart():
 
 
 def test_the_language_picks_the_accent():
-    def body_x(phone, language):
-        return held(phone, language).contour("tongue")[0, 14:29, 0].mean()
+    def x_mm(phone, language, first, end):
+        return tongue(held(phone, language), first, end)[..., 0].mean()
 
-    assert (
-        held("l", "fr").contour("tongue")[0, 8:16, 0].mean() > held("l", "en").contour("tongue")[0, 8:16, 0].mean() + 5
-    )
+    assert x_mm("l", "fr", -32, -24) > x_mm("l", "en", -32, -24) + 5
     assert held("u", "fr").track("LA") < held("u", "en").track("LA")
-    assert body_x("u", "fr") < body_x("u", "en") - 2
+    assert x_mm("u", "fr", -26, -11) < x_mm("u", "en", -26, -11) - 2
     assert np.array_equal(held("r", "en").contours, held("ɹ", "en").contours)
 
 
@@ -186,12 +194,12 @@ def test_no_articulator_passes_through_another(chatter):
 
 
 def test_tract_variables_are_those_of_the_published_contours(chatter):
-    tongue, hard, soft = (chatter.contour(name) for name in ("tongue", "upper-incisor", "soft-palate"))
+    hard, soft, body = chatter.contour("upper-incisor"), chatter.contour("soft-palate"), tongue(chatter, -28, -12)
     measured = {
         "LA": gap(chatter.contour("upper-lip"), chatter.contour("lower-lip")),
         "LP": chatter.contours[:, 1:3, :, 0].max(2).mean(1),
-        "TTCD": gap(tongue[:, 31:44], hard),
-        "TBCD": np.minimum(gap(tongue[:, 12:28], hard), gap(tongue[:, 12:28], soft)),
+        "TTCD": gap(tongue(chatter, -9, 4), hard),
+        "TBCD": np.minimum(gap(body, hard), gap(body, soft)),
         "VEL": gap(soft, chatter.contour("pharynx")),
     }
     errors = {name: np.abs(chatter.track(name) - values) for name, values in measured.items()}

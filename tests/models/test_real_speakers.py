@@ -1,16 +1,15 @@
-"""The shipped models against measured pellets, and their recipes. These need the data folder."""
+"""The shipped models against measured pellets. This needs the data folder."""
 
 import numpy as np
 import pytest
 import torch
 
 from vtlive import FRAME_S
-from vtlive.engine import Frames, load_model
+from vtlive.engine import Frames
 from vtlive.files.source import open_source
 from vtlive.learn.networks.decoder import Decoded
 from vtlive.learn.teacher.fit_table import correlation, model_measures
 from vtlive.learn.teacher.measured import read_speakers
-from vtlive.recipes.shipped import SIZES, rebuild_audio, rebuild_phonemes
 
 
 @pytest.fixture(scope="module")
@@ -38,15 +37,3 @@ def test_shapes_follow_the_pellets(data, speakers, suffix, lookahead_ms, least):
         found = model_measures(Decoded(contours, variables, None), frames.articulators)
         scores += [correlation(found[name], speaker.measures[name]) for name in ("LA", "TTCD", "TBCD")]
     assert np.mean(scores) >= least
-
-
-def test_the_recipes_run_and_resume(data, tmp_path):
-    small = dict.fromkeys(SIZES, 3) | {"outlines": 120, "resonances": 30, "babble": 10, "speech": 45}
-    others = ["JW61", *(folder.name for folder in (data / "mri").iterdir())]
-    for name in ("first", "again"):
-        rebuild_phonemes(data, tmp_path / name, tmp_path / "work", others, small)
-    assert (
-        load_model("phonemes", tmp_path / "again").fingerprint == load_model("phonemes", tmp_path / "first").fingerprint
-    )
-    rebuild_audio(data, tmp_path / "audio", tmp_path / "work", load_model("phonemes").folder, small | {"syllables": 1})
-    assert np.isfinite(load_model("audio", tmp_path / "audio").rest.contours).all()

@@ -3,18 +3,20 @@
 import itertools
 
 import numpy as np
+from voices import RATE
 
-from vtlive.engine import animate
+from vtlive.engine import Frames, animate, load_model, replay_audio
+from vtlive.tract import LANDMARKS
 
 JOINED = [{"vocal-folds", "arytenoid"}, {"vocal-folds", "thyroid-cartilage"}]
 
 
 def distances(points, line):
     """From each point (T, N, 2) to a polyline (T, M, 2): (T, N)."""
-    start, edge = line[:, None, :-1], np.diff(line, axis=1)[:, None]
-    offset = points[:, :, None] - start
-    along = np.clip((offset * edge).sum(-1) / ((edge**2).sum(-1) + 1e-9), 0, 1)
-    return np.linalg.norm(offset - along[..., None] * edge, axis=-1).min(-1)
+    x, y = (points[:, :, None, axis] - line[:, None, :-1, axis] for axis in (0, 1))
+    dx, dy = (np.diff(line[:, None, :, axis]) for axis in (0, 1))
+    along = np.clip((x * dx + y * dy) / (dx**2 + dy**2 + 1e-9), 0, 1)
+    return np.sqrt(((x - along * dx) ** 2 + (y - along * dy) ** 2).min(-1))
 
 
 def gap(a, b):
@@ -32,17 +34,35 @@ def _depth(a, b):
     return distances(a[None, beyond], b[None]).max(initial=0)
 
 
+def _straddles(a, b):
+    """Whether each segment of a (T, N, 2) reaches across the straight line through each of b's, (T, N - 1, M - 1)."""
+    normals = np.diff(b, axis=1)[..., ::-1] * np.float32([1, -1])
+    sides = a @ normals.mT - (b[:, :-1] * normals).sum(-1)[:, None]
+    return sides[:, :-1] * sides[:, 1:] < 0.01  # with room for rounding
+
+
 def overlaps(frames):
     """The deepest crossing in millimetres of each pair of articulators that cross at all."""
     found, lines = {}, {name: frames.contour(name) for name in frames.articulators}
     lines["roof"] = np.concatenate([lines.pop("soft-palate")[:, :0:-1], lines.pop("upper-incisor")], 1)
     for (first, a), (second, b) in itertools.combinations(lines.items(), 2):
-        apart = ((a.min(1) > b.max(1)) | (b.min(1) > a.max(1))).any(1)
+        near = np.flatnonzero(~((a.min(1) > b.max(1)) | (b.min(1) > a.max(1))).any(1))
         if {first, second} not in JOINED:
-            depths = [max(_depth(x, y), _depth(y, x)) for x, y in zip(a[~apart], b[~apart], strict=True)]
+            runs = np.array_split(near, len(near) // 64 + 1)
+            crossing = [run[(_straddles(a[run], b[run]) & _straddles(b[run], a[run]).mT).any((1, 2))] for run in runs]
+            depths = [max(_depth(a[at], b[at]), _depth(b[at], a[at])) for at in np.concatenate(crossing)]
             if max(depths, default=0) > 0:
                 found[first, second] = float(max(depths))
     return found
+
+
+def hear(samples, lookahead_ms=18, rate=RATE):
+    return Frames.join(list(replay_audio(load_model("audio"), [np.asarray(samples, np.float32)], rate, lookahead_ms)))
+
+
+def tongue(frames, first, end):
+    """A stretch of the tongue, (T, points, 2), by points counted from its tip."""
+    return frames.contour("tongue")[:, LANDMARKS["tongue"]["tip"] + first : LANDMARKS["tongue"]["tip"] + end]
 
 
 def said(before, phone, after, language, duration_ms, vowel_ms=120):

@@ -1,14 +1,9 @@
 """Synthetic sounds on the way from a substitute to its target, in voices of a child's size."""
 
-import sys
-from pathlib import Path
-
 import numpy as np
+from voices import RATE, hiss, mix, syllable, vowel, word
 
 from vtlive.studio.cutting import Take
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "models"))
-from voices import RATE, hiss, mix, voiced, vowel, word
 
 VOICES = [(size, pitch_hz) for size in (1.2, 1.3, 1.4) for pitch_hz in (230, 270, 310)]
 CONTINUA = {("ɹ", "w"): "{}ɑ", ("k", "t"): "{}ɑ", ("s", "ʃ"): "{}ɑ", ("ɝ", "ʊ"): "{}", ("ɝ", "ʌ"): "{}"}
@@ -39,7 +34,7 @@ def token(pair, share, size, pitch_hz):
     if CONTINUA[pair] == "{}":
         parts = [vowel(start, 0.4, pitch_hz, size)]
     elif target not in _NOISES:
-        parts = [voiced([(0, start), (0.11, start), (0.2, after), (0.42, after)], pitch_hz, size)]
+        parts = [syllable(start, after, (0.11, 0.2, 0.42), pitch_hz, size)]
     else:
         band = size * np.array(mix(_NOISES[substitute], _NOISES[target], share))
         noise = (
@@ -47,5 +42,5 @@ def token(pair, share, size, pitch_hz):
             if target == "s"
             else [hiss(0.025, *band, 0.04), hiss(0.04, 700 * size, 3500 * size, 0.006)]
         )
-        parts = [*noise, voiced([(0, start), (0.05, after), (0.28, after)], pitch_hz, size)]
+        parts = [*noise, syllable(start, after, (0, 0.05, 0.28), pitch_hz, size)]
     return Take(word(*parts).astype(np.float32), RATE)

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from child_continua import CONTINUA, RATE, hiss, token, vowel, word
+from child_continua import CONTINUA, token
+from voices import RATE, hiss, vowel, word
 
 from vtlive.audio.resample import resample
 from vtlive.errors import VtliveError

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +9,7 @@ from vtlive.engine import animate, load_model
 from vtlive.learn import vtl
 from vtlive.recipes import area_table as fitting
 from vtlive.tract import CONTACT_MM
-from vtlive.tract.air import air_column, nasal_cm2
+from vtlive.tract.air import TABLE, air_column, nasal_cm2
 from vtlive.tract.tube import resample, resonances_hz
 
 
@@ -31,11 +33,12 @@ def test_a_plain_tube_resonates_at_odd_quarter_waves():
 
 def test_the_stock_vowels_have_the_formants_of_vocaltractlabs_tubes():
     model, vowels = load_model("phonemes"), np.array([vtl.stock(name) for name in fitting.VOWELS])
-    assert np.abs(fitting.formant_errors(model, vowels, fitting.draw(model, vowels))).max() < 0.1
+    table = json.loads(TABLE.read_bytes())["stations"]
+    assert np.abs(fitting.formant_errors(model, vowels, np.array(table))).max() < 0.1
 
 
 def test_the_fit_learns_a_table_from_few_shapes():
-    cases = fitting.examples(load_model("phonemes"), 90)
+    cases = fitting.examples(load_model("phonemes"), 90, seed=0)
     table, errors = fitting.air.SPREAD @ fitting.fit(cases[:-10], steps=2), []
     for cuts, target in cases[-10:]:
         column = fitting.air.from_cuts(cuts, table)

@@ -7,15 +7,19 @@ from typer import Argument, Option
 from vtlive.cli._options import Overwrite
 
 
-class Kind(StrEnum):
+class Shipped(StrEnum):
     phonemes = "phonemes"
     audio = "audio"
+    synthesizer = "synthesizer"
+    areas = "areas"
+    norms = "norms"
+    all = "all"
 
 
 def rebuild(
-    kind: Annotated[Kind, Argument(help="Which of the shipped models.")],
-    data: Annotated[Path, Option(metavar="DIR", help="The folder that holds speech, xray and mri.")],
-    out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
+    what: Annotated[Shipped, Argument(help="A model, fit's surrogate, the area table, the vowel norms, or all five.")],
+    out: Annotated[Path, Option(metavar="PATH", help="A folder for a model or for all; otherwise a file.")],
+    data: Annotated[Path | None, Option(metavar="DIR", help="The folder that holds speech, xray and mri.")] = None,
     work: Annotated[Path, Option(metavar="DIR", help="Where stages are kept; run again to resume.")] = Path("build"),
     leave_out: Annotated[
         list[str] | None,
@@ -23,23 +27,19 @@ def rebuild(
     ] = None,
     teacher: Annotated[
         Path | None,
-        Option(metavar="DIR", help="audio: a rebuilt phoneme model to learn from, in place of the shipped."),
+        Option(metavar="DIR", help="audio, synthesizer, areas: a rebuilt phoneme model, in place of the shipped."),
     ] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, max=2**31, help="Governs every random choice.")] = 0,
+    trial: Annotated[bool, Option("--trial", help="Run every stage at toy size, to check the recipe.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Rebuild a shipped model from its data."""
-    from vtlive.engine import load_model
+    """Rebuild what ships with vtlive from its data."""
     from vtlive.extras import import_extra
-    from vtlive.files.output import atomic_output
 
     import_extra("torch", "train").set_flush_denormal(True)  # a softmax's far tail is slow to multiply otherwise
-    import_extra("vocaltractlab_cython", "train")
-    from vtlive.recipes.recipes import rebuild_audio, rebuild_phonemes
+    for module in ("vocaltractlab_cython", "onnx"):
+        import_extra(module, "train")
+    from vtlive.recipes import shipped
 
-    with atomic_output(out, overwrite) as partial:
-        if kind == "phonemes":
-            rebuild_phonemes(data, partial, work / "phonemes", leave_out or ())
-        else:
-            source = load_model("phonemes", teacher)
-            rebuild_audio(data, partial, work / f"audio-{source.fingerprint}", source.folder)
+    shipped.rebuild(what, out, work, data, teacher, leave_out or (), seed, trial, overwrite)
     print(f"Wrote {out}")

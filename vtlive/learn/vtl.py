@@ -2,12 +2,16 @@
 
 import re
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import vocaltractlab_cython as api
+from rich.progress import track
 from scipy.signal import find_peaks
 
 api.calculate_tongueroot_automatically(False)  # pharyngeals and the English r need a root of their own
@@ -80,9 +84,8 @@ def formants_hz(parameters: np.ndarray) -> np.ndarray:
     return (peaks + (before - after) / (2 * (before - 2 * at + after))) * _BIN_HZ
 
 
-def scattered(shapes: np.ndarray, count: int, seed: int, widest: float = 0.25) -> np.ndarray:
+def scattered(shapes: np.ndarray, count: int, random: np.random.Generator, widest: float = 0.25) -> np.ndarray:
     """Mixtures of shapes (N, SHAPE), perturbed by up to the `widest` share of each range, (count, SHAPE)."""
-    random = np.random.default_rng(seed)
     weights = random.dirichlet([0.4] * 3, count)
     mixed = np.einsum("nk,nkp->np", weights, shapes[random.integers(len(shapes), size=(count, 3))])
     spread = np.minimum(HIGH - LOW, 4.0) * random.uniform(0.03, widest, (count, 1))
@@ -91,3 +94,20 @@ def scattered(shapes: np.ndarray, count: int, seed: int, widest: float = 0.25) -
         column, chosen = PARAMETERS.index(name), random.random(count) < 0.35
         mixed[chosen, column] = random.uniform(LOW[column], HIGH[column], chosen.sum())
     return np.clip(mixed, LOW, HIGH)
+
+
+def save_measured(folder: Path, measure: Callable[[np.ndarray], np.ndarray], parameters: np.ndarray) -> None:
+    """Measure each row of parameters. VocalTractLab holds the interpreter's lock, so processes share them."""
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        results = track(pool.map(measure, parameters, chunksize=100), f"Measuring {measure.__name__}", len(parameters))
+        np.savez(folder / "measured.npz", parameters, np.array(list(results)))
+
+
+def load_measured(folder: Path) -> list[np.ndarray]:
+    """The parameters (N, SHAPE), and what was measured of each."""
+    with np.load(folder / "measured.npz") as stored:
+        return list(stored.values())
+
+
+def measure_outlines(folder: Path, seed: int, count: int) -> None:
+    save_measured(folder, outline, scattered(stock_shapes(), count, np.random.default_rng([0, seed])))

@@ -1,1 +1,1 @@
-"""The recipes of the two models that come with vtlive."""
+"""A recipe for each thing that ships with vtlive and is made from data. `shipped` lists them."""

@@ -1,21 +1,23 @@
 """Fit the table that turns the airway's gaps into areas, against VocalTractLab's tubes.
 
-`python -m vtlive.recipes.area_table` rewrites vtlive/tract/areas.json and prints the formant errors of the stock
-vowels, which are kept out of the fit together with every shape near one.
+The stock vowels are kept out of the fit, together with every shape near one, and their formant errors are printed.
 """
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
+import msgspec
 import numpy as np
 
-from vtlive.engine import Model, load_model
-from vtlive.files.output import atomic_output
+from vtlive.engine import Model
 from vtlive.learn import vtl
+from vtlive.recipes.stages import Run, Size
 from vtlive.tract import air
 from vtlive.tract.cuts import Cuts, cut
 from vtlive.tract.tube import resample, resonances_hz
 
+SIZES = {"shapes": Size(3000, 90), "steps": Size(5, 2)}
 VOWELS = ("a", "e", "i", "o", "u", "E:", "2", "y", "I", "E", "O", "U", "9", "Y", "@", "6")
 _SECTIONS = 44
 _FINE_SECTIONS = 200  # of the reference, so that it owes nothing to the way sections are averaged
@@ -40,20 +42,21 @@ def draw(model: Model, parameters: np.ndarray) -> np.ndarray:
     return model.pose(states).contours
 
 
-def formant_errors(model: Model, parameters: np.ndarray, contours: np.ndarray) -> np.ndarray:
+def formant_errors(model: Model, parameters: np.ndarray, table: np.ndarray) -> np.ndarray:
     """How far F1 and F2 of each air column are from those of VocalTractLab's tube, as shares, (N, 2)."""
     errors = []
-    for shape, drawn in zip(parameters, contours, strict=True):
-        column = air.air_column(drawn, model.articulators)
-        assert column is not None
+    for shape, drawn in zip(parameters, draw(model, parameters), strict=True):
+        cuts = cut(drawn, model.articulators)
+        assert cuts is not None
+        column = air.from_cuts(cuts, air.SPREAD @ table)
         ours = resonances_hz(column.areas_cm2(_SECTIONS), column.length_mm)
         errors.append(ours[:2] / resonances_hz(*area_function(shape, _FINE_SECTIONS))[:2] - 1)
     return np.array(errors)
 
 
-def examples(model: Model, count: int) -> list[tuple[Cuts, AreaFunction]]:
+def examples(model: Model, count: int, seed: int) -> list[tuple[Cuts, AreaFunction]]:
     """Open tracts: perturbed mixtures of the stock shapes, none of them close to a stock vowel."""
-    random, shapes = np.random.default_rng(0), vtl.stock_shapes()
+    random, shapes = np.random.default_rng(seed), vtl.stock_shapes()
     chances = np.where(np.arange(len(shapes)) < len(VOWELS), 6.0, 1.0)  # consonants outnumber vowels
     chosen = random.choice(len(shapes), (count, 3), p=chances / chances.sum())
     mixed = np.einsum("nk,nkp->np", random.dirichlet([0.35] * 3, count), shapes[chosen])
@@ -84,7 +87,7 @@ def _linearise(cuts: Cuts, target: AreaFunction, table: np.ndarray) -> tuple[np.
     return errors * trust, np.r_[slopes, (formants[1:] - formants[0]).T / 1e-4 @ slopes] * trust[:, None]
 
 
-def fit(cases: Sequence[tuple[Cuts, AreaFunction]], steps: int = 5) -> np.ndarray:
+def fit(cases: Sequence[tuple[Cuts, AreaFunction]], steps: int) -> np.ndarray:
     """The table (stations, columns), by Gauss-Newton steps on log areas and log formants."""
     start = np.tile(np.r_[np.log(0.15 * np.array(air.GAPS_MM) ** 1.2), 0.5, 0], (air.STATIONS, 1))
     unit = np.eye(start.size).reshape(*start.shape, -1)
@@ -101,17 +104,20 @@ def fit(cases: Sequence[tuple[Cuts, AreaFunction]], steps: int = 5) -> np.ndarra
     return table
 
 
-def main() -> None:
-    model = load_model("phonemes")
-    cases = examples(model, 3000)
-    rows = ",\n".join(json.dumps(row) for row in fit(cases).round(3).tolist())
-    with atomic_output(air.TABLE, overwrite=True) as partial:
-        partial.write_text(f'{{"format_version": 1, "stations": [\n{rows}\n]}}\n', encoding="utf-8")
-    print(f"fitted to {len(cases)} shapes")
-    vowels = np.array([vtl.stock(name) for name in VOWELS])
-    for name, (first, second) in zip(VOWELS, formant_errors(model, vowels, draw(model, vowels)), strict=True):
+def make(run: Run, out: Path) -> None:
+    model = Model(run.teacher())
+    cases = examples(model, run.sizes["shapes"], run.seed)
+    table = fit(cases, run.sizes["steps"]).round(3)
+    record, rows = msgspec.json.encode(run.provenance()).decode(), ",\n".join(map(json.dumps, table.tolist()))
+    out.write_text(f'{{"format_version": 1,\n"provenance": {record},\n"stations": [\n{rows}\n]}}\n', encoding="utf-8")
+    print(f"Fitted to {len(cases)} shapes")
+    errors = formant_errors(model, np.array([vtl.stock(name) for name in VOWELS]), table)
+    for name, (first, second) in zip(VOWELS, errors, strict=True):
         print(f"{name:3} F1 {first:+6.1%}  F2 {second:+6.1%}")
 
 
-if __name__ == "__main__":
-    main()
+def made(path: Path) -> bool:
+    try:
+        return {*json.loads(path.read_bytes())} - {"provenance"} == {"format_version", "stations"}
+    except (OSError, ValueError, TypeError):
+        return False

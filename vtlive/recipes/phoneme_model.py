@@ -1,30 +1,48 @@
-"""The phoneme GRU learns the teacher's paths, from a window that is cut short at random."""
+"""The phoneme model: geometry, formants, the teacher's table, and then a GRU that learns the teacher's paths."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from vtlive import FRAME_MS, FRAME_S
+from vtlive.learn.export import write_model
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.encoders import PhoneEncoder
-from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, state_ranges
+from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, learn_geometry, load_decoder, state_ranges
 from vtlive.learn.networks.recurrence import fast_products
 from vtlive.learn.teacher import babble
-from vtlive.learn.teacher.blend import Teacher
+from vtlive.learn.teacher.blend import TABLE_FILE, Teacher
+from vtlive.learn.teacher.fit_table import fit_teacher
+from vtlive.learn.teacher.formant_network import learn_formants, measure_formants
+from vtlive.learn.teacher.measured import measured_files
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.teacher.sequence import SegmentSequence
+from vtlive.learn.vtl import measure_outlines
 from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.segment import PAUSE, TimedPhone
 from vtlive.phones.timeline import WINDOW_TICKS, Timeline
-from vtlive.recipes.speech_corpus import SpeechFile
+from vtlive.recipes.speech_corpus import INDEX, SpeechFile, read_speech
+from vtlive.recipes.stages import Run, Size
+from vtlive.tract import LANDMARKS
 
+SIZES = {
+    "outlines": Size(48_000, 120),
+    "geometry_steps": Size(100_000, 3),
+    "formant_shapes": Size(12_000, 30),
+    "formant_steps": Size(15_000, 3),
+    "teacher_steps": Size(700, 3),
+    "utterances": Size(1800, 10),
+    "gru_steps": Size(8000, 3),
+}
 _STREAMS, _FRAMES, _FORGETTING = 64, 48, 5
 _UNSEEN = dict.fromkeys(("HX", "HY", "JX", "VS", "TRY", "TS1", "TS2", "TS3", "GLO"), 0.3)
 _GATES = dict.fromkeys(("teeth", "lips", "tip", "body", "lateral"), 0.6) | {"voicing": 0.2}
-WEIGHTS = torch.tensor([(_UNSEEN | _GATES | {"LD": 2.5, "VO": 0.6}).get(name, 1.0) for name in STATE_NAMES])
+_WEIGHTS = torch.tensor([(_UNSEEN | _GATES | {"LD": 2.5, "VO": 0.6}).get(name, 1.0) for name in STATE_NAMES])
 
 
 def _ticks(phones: Sequence[TimedPhone]) -> np.ndarray:
@@ -37,9 +55,9 @@ def _ticks(phones: Sequence[TimedPhone]) -> np.ndarray:
     return rows[:, 1:3].reshape(-1, rows.shape[-1]).astype(np.float16)
 
 
-def _lessons(teacher: Teacher, speech: Sequence[SpeechFile], count: int) -> tuple[Tensor, Tensor, Tensor]:
+def _lessons(teacher: Teacher, speech: Sequence[SpeechFile], count: int, seed: int) -> tuple[Tensor, Tensor, Tensor]:
     """Tick features, states and activity for babble and for real English timings, end to end."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng([1, seed])
     utterances = [
         babble.utterance(random, 20, marked=0.12, clipped=0.08, held=random.choice([0.01, 0.01, 0.15]))
         for _ in range(count)
@@ -57,12 +75,15 @@ def _lessons(teacher: Teacher, speech: Sequence[SpeechFile], count: int) -> tupl
     return torch.tensor(np.concatenate(ticks)), *teacher.paths(sequence, time_s)
 
 
-def learn_phonemes(
-    teacher: Teacher, speech: Sequence[SpeechFile], checkpoint: Path, utterances: int, steps: int
-) -> PhoneEncoder:
-    ticks, states, active = _lessons(teacher, speech, utterances)
-    torch.manual_seed(0)
-    encoder = PhoneEncoder(torch.tensor(rest()), *state_ranges())
+def _new_encoder() -> PhoneEncoder:
+    return PhoneEncoder(torch.tensor(rest()), *state_ranges())
+
+
+def learn_phonemes(folder: Path, seed: int, data: Path, teacher: Path, utterances: int, steps: int) -> None:
+    """It learns from a window that is cut short at random."""
+    ticks, states, active = _lessons(Teacher.load(teacher), read_speech(data), utterances, seed)
+    torch.manual_seed(seed)
+    encoder = _new_encoder()
     encoder.head.bias.data[-1] = 0.7
     window, longest = torch.tensor(WINDOW_TICKS), encoder.max_lookahead_ms // FRAME_MS
     # A new stream begins at rest or on a phone, never while settling from speech that it has not heard.
@@ -85,10 +106,32 @@ def learn_phonemes(
         with fast_products():
             raw, hidden = encoder.raw(inputs.flatten(2).float(), hidden.detach() * inherits[:, None])
         missed, stirred = encoder.errors(raw, states[frames], active[frames])
-        error = ((missed**2 + 0.05**2).sqrt() * WEIGHTS).sum(-1) + 3 * stirred.abs()
+        error = ((missed**2 + 0.05**2).sqrt() * _WEIGHTS).sum(-1) + 3 * stirred.abs()
         # Missing a closure is far worse than making it a frame early.
         error = error + (2.5 * (-missed[..., CLOSURES]).clamp(min=0) * (states[frames][..., CLOSURES] == 1)).sum(-1)
         return (error * (torch.arange(_FRAMES)[:, None] >= _FORGETTING * inherits)).mean()
 
-    train("phoneme model", encoder, loss, Schedule(steps, rate=5e-3, weight_decay=0.02, muon=True), checkpoint)
-    return encoder
+    schedule = Schedule(steps, rate=5e-3, weight_decay=0.02, seed=seed, muon=True)
+    train("phoneme model", encoder, loss, schedule, folder / "checkpoint")
+    save_file(encoder.state_dict(), folder / "encoder.safetensors")
+
+
+def data_files(data: Path, leave_out: Sequence[str] = ()) -> list[Path]:
+    read_speech(data)
+    grids = [grid for own in measured_files(data, leave_out).values() for grid in own]
+    return [data / INDEX, *grids, *(grid.with_suffix(".npz") for grid in grids)]
+
+
+def make(run: Run, out: Path) -> None:
+    sizes, leave_out = run.sizes, sorted(set(run.leave_out))
+    data = run.data(lambda folder: data_files(folder, leave_out))
+    geometry = run.stage(learn_geometry, run.stage(measure_outlines, sizes["outlines"]), sizes["geometry_steps"])
+    formants = run.stage(learn_formants, run.stage(measure_formants, sizes["formant_shapes"]), sizes["formant_steps"])
+    teacher = run.stage(fit_teacher, data, leave_out, geometry, formants, sizes["teacher_steps"])
+    learned = run.stage(learn_phonemes, data, teacher, sizes["utterances"], sizes["gru_steps"])
+    out.mkdir()
+    for path in (geometry / "geometry.safetensors", formants / "formants.safetensors", teacher / TABLE_FILE):
+        shutil.copyfile(path, out / path.name)
+    encoder = _new_encoder()
+    encoder.load_state_dict(load_file(learned / "encoder.safetensors"))
+    write_model(out, "phonemes", encoder, load_decoder(out), LANDMARKS, run.provenance(leave_out=leave_out))

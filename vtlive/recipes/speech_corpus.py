@@ -1,5 +1,6 @@
 """The corpus of real speech with phone timings."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -8,6 +9,7 @@ from vtlive.errors import VtliveError
 from vtlive.phones import parse_phone
 from vtlive.phones.segment import PAUSE, TimedPhone
 
+INDEX = "speech/utterances.jsonl"
 _SCHWA_MS = 75  # the timings have no stress marks, and an AH this short is nearly always unstressed
 
 
@@ -24,6 +26,10 @@ class SpeechFile(msgspec.Struct):
         """Whether the phones are those that a learner meant, which may not be those said."""
         return self.audio.startswith("speechocean762")
 
+    @property
+    def child(self) -> bool:
+        return self.age is not None and 0 < self.age < 13
+
     def timed_phones(self) -> list[TimedPhone]:
         timed, now_s = [], 0.0
         for label, start_s, end_s in self.phones:
@@ -38,8 +44,26 @@ class SpeechFile(msgspec.Struct):
         return [*timed, TimedPhone(PAUSE, max(0.0, 1000 * (self.duration_s - now_s)))]
 
 
-def read_utterances(data: Path) -> list[SpeechFile]:
-    index = data / "speech" / "utterances.jsonl"
-    if not index.is_file():
+def read_speech(data: Path) -> list[SpeechFile]:
+    if not (index := data / INDEX).is_file():
         raise VtliveError(f"{index} is missing; docs/models.md gives the data's layout")
-    return msgspec.json.Decoder(SpeechFile).decode_lines(index.read_bytes())
+    try:
+        files = msgspec.json.Decoder(SpeechFile).decode_lines(index.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise VtliveError(f"{index}: {error}") from None
+    if not files:
+        raise VtliveError(f"{index} is empty")
+    return files
+
+
+def speech_files(data: Path) -> list[Path]:
+    """The index and all the sound that it names."""
+    paths = [data / "speech" / each.audio for each in read_speech(data)]
+    if missing := [path for path in paths if not path.is_file()]:
+        raise VtliveError(f"{missing[0]} is missing, though {data / INDEX} names it")
+    return [data / INDEX, *paths]
+
+
+def spread_out(files: Sequence[SpeechFile], most: int) -> Sequence[SpeechFile]:
+    """At most so many, from all through the corpus."""
+    return files[:: -(-len(files) // most)]

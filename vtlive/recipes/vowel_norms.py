@@ -1,4 +1,4 @@
-"""Fits the vowel norms of the studio's gauge to real speech:  python -m vtlive.recipes.vowel_norms DATA
+"""The vowel norms of the studio's gauge, fitted to real speech. Nothing in the fit is random.
 
 They come from sound and phone timings alone, so they outlast any retraining of the models.
 """
@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-import typer
+from rich.progress import track
 
 from vtlive import FRAME_S
 from vtlive.audio.analysis import analyse
 from vtlive.audio.file import read_audio
 from vtlive.audio.mfcc import SAMPLE_RATE, power_spectra
-from vtlive.files.output import atomic_output
-from vtlive.recipes.speech_corpus import SpeechFile, read_utterances
-from vtlive.studio.norms import FILE, FORMAT_VERSION, SHIFTS, VOWELS, Stored, context, measure_vowel
+from vtlive.recipes.speech_corpus import SpeechFile, read_speech, speech_files, spread_out
+from vtlive.recipes.stages import Run, Size
+from vtlive.studio.norms import FORMAT_VERSION, SHIFTS, VOWELS, StoredNorms, context, measure_vowel
 
+SIZES = {"recordings": Size(100_000, 60)}
 _SHORTEST_MS, _SLOW_MS = 85, 250  # a shorter vowel is all transition; practice is slow
 _A_SPEAKER, _A_VOWEL = 4, 600  # utterances, and about this many tokens
 _LEARNERS_WEIGHT = 0.1  # the children are learners: they show how voices differ, but hardly what vowels should be
@@ -56,10 +57,10 @@ def _choose(utterances: Sequence[SpeechFile]) -> list[tuple[SpeechFile, list[Tok
     return [(each, [t for t in tokens if t.duration_ms >= least_ms[t.vowel]]) for each, tokens in chosen]
 
 
-def fit(data: Path) -> Stored:
-    usable = [u for u in read_utterances(data) if u.audio.startswith("librispeech") or (u.age or 30) < 13]
+def fit(data: Path, most: int) -> StoredNorms:
+    usable = [u for u in read_speech(data) if u.audio.startswith("librispeech") or u.child]
     rows = []
-    for utterance, tokens in _choose(usable):
+    for utterance, tokens in track(_choose(spread_out(usable, most)), "Measuring vowels"):
         samples = read_audio(data / "speech" / utterance.audio, SAMPLE_RATE)[0]
         spectra, pitches_hz = power_spectra(samples), analyse(samples, SAMPLE_RATE).pitch_hz
         pitch_hz = float(np.median(pitches_hz[pitches_hz > 0]))
@@ -78,7 +79,7 @@ def _regress(
     measured: np.ndarray,
     speakers: np.ndarray,
     trust: np.ndarray,
-) -> Stored:
+) -> StoredNorms:
     """Vowels, contexts and speakers in turn, giving less weight each time to tokens that were mistracked."""
     which = np.eye(len(VOWELS))[vowels]
     haste = np.log(np.minimum(durations_ms, _SLOW_MS) / _SLOW_MS)[:, None]
@@ -104,14 +105,18 @@ def _regress(
     between = np.cov(shifts[np.bincount(speakers) > 8].T)
     about = f"{len(vowels)} vowels of {len(shifts)} speakers, from LibriSpeech and the children of speechocean762"
     rounded: list[Any] = [means.round(3), neighbours.round(2), scatter.round(5), between.round(5)]
-    return Stored(FORMAT_VERSION, about, *(array.tolist() for array in rounded))
+    return StoredNorms(FORMAT_VERSION, about, *(array.tolist() for array in rounded))
 
 
-def main(data: Path, out: Path = FILE, overwrite: bool = False) -> None:
-    with atomic_output(out, overwrite) as partial:
-        partial.write_bytes(msgspec.json.encode(stored := fit(data)) + b"\n")
-    print(stored.about)
+def make(run: Run, out: Path) -> None:
+    norms = fit(run.data(speech_files), run.sizes["recordings"])
+    norms.provenance = run.provenance()
+    out.write_bytes(msgspec.json.encode(norms) + b"\n")
+    print(f"Fitted to {norms.about}")
 
 
-if __name__ == "__main__":
-    typer.run(main)
+def made(path: Path) -> bool:
+    try:
+        return bool(msgspec.json.decode(path.read_bytes(), type=StoredNorms))
+    except (OSError, ValueError):
+        return False

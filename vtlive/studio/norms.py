@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from vtlive.audio.formants import formants_hz
+from vtlive.engine.description import Provenance
 from vtlive.phones import Segment
 from vtlive.phones.chart import ORGAN
 
@@ -27,13 +28,14 @@ _INSTANTS = (0.25, 0.5, 0.75)
 _BACK_U = np.log(910 / 1150) * SHIFTS[:, 1]
 
 
-class Stored(msgspec.Struct):
+class StoredNorms(msgspec.Struct):
     format_version: int
     about: str
     means: list[list[float]]  # (vowels, 10), of a slow vowel between neutral sounds
     neighbours: list[list[list[float]]]  # (vowels, before and after × NEIGHBOURS, 10), added to the means
     scatter: list[list[list[float]]]  # (vowels, 10, 10), within a speaker
     speakers: list[list[float]]  # (4, 4), between speakers
+    provenance: Provenance | None = None
 
 
 class Voice(NamedTuple):
@@ -73,7 +75,7 @@ def _kind(segment: Segment | None) -> str:
 
 
 class Norms:
-    def __init__(self, stored: Stored) -> None:
+    def __init__(self, stored: StoredNorms) -> None:
         self._means, self._neighbours, self.scatter = map(np.array, (stored.means, stored.neighbours, stored.scatter))
         self.anyone = Voice(np.zeros(4), np.array(stored.speakers))
 
@@ -105,4 +107,4 @@ class Norms:
 
 @cache
 def load_norms() -> Norms:
-    return Norms(msgspec.json.decode(FILE.read_bytes(), type=Stored))
+    return Norms(msgspec.json.decode(FILE.read_bytes(), type=StoredNorms))

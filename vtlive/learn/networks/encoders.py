@@ -17,9 +17,6 @@ from vtlive.phones.timeline import TICK_MS, WINDOW_TICKS
 _MARGIN = 0.12
 _HEARD = COEFFICIENTS + 1
 _DEPTH = 16.0  # how far under a frame's strongest band the others still count, in log power: 70 dB
-# The probabilities between which a closure of the lips, the tip and the body goes from not begun to complete.
-# The tip closes most often, so the network guesses it too readily.
-_DOUBTFUL, _CLEAR = torch.tensor([0.05, 0.15, 0.06]), torch.tensor([0.27, 0.74, 0.33])
 
 
 class Encoder(nn.Module):
@@ -116,6 +113,7 @@ class AudioEncoder(Encoder):
 
     `closures` are the state's columns that close the lips, tip and body. For those, regression only narrows:
     whether one shuts is a choice between them and none, made by further outputs, and only when it is clear.
+    `closure_thresholds` (2, closures) are the probabilities at which each begins and is complete. The recipe sets them.
     """
 
     kind = "audio"
@@ -125,6 +123,7 @@ class AudioEncoder(Encoder):
     to_bands: Tensor
     whiten: Tensor
     to_closures: Tensor
+    closure_thresholds: Tensor
 
     def __init__(
         self, rest: Tensor, scale: Tensor, low: Tensor, high: Tensor, units: int = 208, closures: Sequence[int] = ()
@@ -133,6 +132,7 @@ class AudioEncoder(Encoder):
         self.register_buffer("to_bands", torch.tensor(DCT.T.copy()), persistent=False)
         self.register_buffer("whiten", _whitening(), persistent=False)
         self.register_buffer("to_closures", torch.eye(len(rest))[list(closures)], persistent=False)
+        self.register_buffer("closure_thresholds", torch.tensor([[0.0], [1.0]]).repeat(1, len(closures)))
         self.choices = len(closures) + 1 if closures else 0
         self.hear = nn.Sequential(nn.Linear(3 * _HEARD, 192), nn.ReLU(), nn.Linear(192, 128), nn.ReLU())
         self.gru = nn.GRU(128, units, 2)
@@ -175,7 +175,8 @@ class AudioEncoder(Encoder):
         if not self.choices:
             return self.states(raw), hidden
         raw, choice = raw.split([len(self.rest) + 1, self.choices], -1)
-        shut = hardtanh((choice.softmax(-1)[..., 1:] - _DOUBTFUL) / (_CLEAR - _DOUBTFUL), 0, 1) @ self.to_closures
+        begins, complete = self.closure_thresholds
+        shut = hardtanh((choice.softmax(-1)[..., 1:] - begins) / (complete - begins), 0, 1) @ self.to_closures
         high = self.high - self.to_closures.sum(0) / 2
         low = self.low + shut
         return torch.maximum(torch.minimum(self.unbounded(raw), high), low), hidden

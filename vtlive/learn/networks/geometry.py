@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from vtlive.learn import vtl
@@ -12,7 +12,7 @@ from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.anatomy import draw
 from vtlive.learn.networks.contact import CLEARANCE_MM, Pair, along
 from vtlive.learn.networks.decoder import Decoder
-from vtlive.tract import ARTICULATORS, POINTS
+from vtlive.tract import ARTICULATORS, LANDMARKS, POINTS
 
 # VocalTractLab's parameters in its own units, then how far each constriction is closed, then what the outline hides.
 GATES = ("teeth", "lips", "tip", "body")
@@ -25,11 +25,14 @@ CLOSURES = [STATE_NAMES.index(name) for name in ("lips", "tip", "body")]
 _SHAPING = vtl.SHAPE + 1  # the lower lip tucks in as it goes to the teeth
 _WIDTH, _CODE = 160, 56
 
+_TIP, _LIP = LANDMARKS["tongue"]["tip"], LANDMARKS["lower-lip"]["highest"]
+_PALATE, _RIDGE, _UPPER_TOOTH = (LANDMARKS["upper-incisor"][name] for name in ("palate-back", "ridge", "tip"))
+_LOWER_TOOTH, _UVULA = LANDMARKS["lower-incisor"]["tip"], LANDMARKS["soft-palate"]["uvula"]
 PAIRS = (
     Pair(
         "tongue",
-        range(28, 44),
-        along("upper-incisor", 0, 21, 13) + along("upper-incisor", 22.5, 42, 19),
+        range(_TIP - 12, _TIP + 4),
+        along("upper-incisor", _PALATE, _RIDGE - 2, 13) + along("upper-incisor", _RIDGE - 0.5, _UPPER_TOOTH + 2, 19),
         gap="TTCD",
         location="TTCL",
         measured=range(3, 16),
@@ -40,8 +43,8 @@ PAIRS = (
     ),
     Pair(
         "tongue",
-        range(12, 28),
-        along("soft-palate", 23, 1, 17) + along("upper-incisor", 0, 22, 15),
+        range(_TIP - 28, _TIP - 12),
+        along("soft-palate", _UVULA + 2, 1, 17) + along("upper-incisor", _PALATE, _RIDGE - 1, 15),
         gap="TBCD",
         location="TBCL",
         gate="body",
@@ -49,11 +52,16 @@ PAIRS = (
         clearance_mm=CLEARANCE_MM,
         follow=(3, 1),
     ),
-    Pair("tongue", range(34, 50), along("lower-incisor", 39, 24, 16) + along("lower-incisor", 22.5, 0, 16)),
+    Pair(
+        "tongue",
+        range(_TIP - 6, POINTS),
+        along("lower-incisor", _LOWER_TOOTH + 6, _LOWER_TOOTH - 9, 16)
+        + along("lower-incisor", _LOWER_TOOTH - 10.5, 0, 16),
+    ),
     Pair(
         "lower-lip",
-        (8, 10, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 24, 26, 28),
-        along("upper-lip", 4, 35, 32),
+        [_LIP + step for step in (-9, -7, *range(-5, 6), 7, 9, 11)],
+        along("upper-lip", LANDMARKS["upper-lip"]["gum"] + 4, LANDMARKS["upper-lip"]["foremost"] + 3, 32),
         gap="LA",
         gate="lips",
         pull=(0, 0, 0.1, 0.25, 0.45, 0.7, 0.9, 1, 1, 1, 1, 0.95, 0.9, 0.75, 0.55, 0.35),
@@ -62,13 +70,13 @@ PAIRS = (
     ),
     Pair(
         "lower-lip",
-        range(6, 22),
-        along("upper-incisor", 26, 47, 32),
+        range(_LIP - 11, _LIP + 5),
+        along("upper-incisor", _RIDGE + 3, _UPPER_TOOTH + 7, 32),
         gate="teeth",
         pull=(0.1, 0.3, 0.6, 0.85, *[1] * 8, 0.9, 0.75, 0.6, 0.45),
         follow=(2, 3),
     ),
-    Pair("soft-palate", range(23, 39), along("pharynx", 22, 45, 32), gap="VEL"),
+    Pair("soft-palate", range(_UVULA + 2, _UVULA + 18), along("pharynx", 22, 45, 32), gap="VEL"),
 )
 
 
@@ -114,10 +122,11 @@ def load_decoder(model_folder: Path) -> Decoder:
     return geometry.decoder()
 
 
-def learn_geometry(parameters: np.ndarray, outlines: np.ndarray, checkpoint: Path, steps: int) -> Geometry:
-    """Fit the network to the contours drawn around VocalTractLab's outlines (N, 119, 2) of parameters (N, SHAPE)."""
-    torch.manual_seed(0)
-    tuck = np.clip(np.random.default_rng(0).uniform(-2.0, 1.4, len(parameters)), 0, 1)
+def learn_geometry(folder: Path, seed: int, measured: Path, steps: int) -> None:
+    """Fit the network to the contours drawn around the outlines that `vtl.measure_outlines` left in `measured`."""
+    torch.manual_seed(seed)
+    parameters, outlines = vtl.load_measured(measured)
+    tuck = np.clip(np.random.default_rng(seed).uniform(-2.0, 1.4, len(parameters)), 0, 1)
     contours = torch.tensor(draw(outlines, parameters[:, column("VO")], tuck)).flatten(1)
     states = torch.tensor(np.c_[parameters, tuck], dtype=torch.float32)
     # The principal shapes are the basis, so that the network is trained on 56 numbers rather than 1,100.
@@ -133,5 +142,6 @@ def learn_geometry(parameters: np.ndarray, outlines: np.ndarray, checkpoint: Pat
         chosen = torch.randint(len(states), (256,))
         return (geometry.coder(states[chosen]) * size - codes[chosen]).norm(dim=1).mean()
 
-    train("geometry", geometry.coder, loss, Schedule(steps, rate=6e-3, weight_decay=0.02), checkpoint)
-    return geometry
+    schedule = Schedule(steps, rate=6e-3, weight_decay=0.02, seed=seed)
+    train("geometry", geometry.coder, loss, schedule, folder / "checkpoint")
+    save_file(geometry.state_dict(), folder / "geometry.safetensors")

@@ -14,6 +14,7 @@ from vtlive.learn.teacher.prior import prior, rest
 from vtlive.learn.teacher.sequence import REACH, SegmentSequence, Unit
 from vtlive.learn.vtl import PARAMETERS, SHAPE
 
+TABLE_FILE = "teacher.json"
 # Parameters that move together share their timing: the Gaussian's width in ms to begin with, and their names.
 GROUPS = {
     "larynx": (70, "HX HY"),
@@ -152,7 +153,7 @@ class Teacher(nn.Module):
         parts = [self.path(sequence, table, time_s[at : at + 2000]) for at in range(0, len(time_s), 2000)]
         return torch.cat([states for states, _ in parts]), torch.cat([active for _, active in parts])
 
-    def save(self, path: Path) -> None:
+    def save(self, folder: Path) -> None:
         """A line for each row, so that the table can be read and compared."""
 
         def line(values: Tensor) -> list[float]:
@@ -162,11 +163,11 @@ class Teacher(nn.Module):
         head |= {"width_ms": line(self.log_width.exp()), "lead_ms": line(20 * self.lead)}
         rows = {name: {k: line(self.corrections[k][at]) for k in _FIELDS} for name, at in sorted(self.rows.items())}
         top, body = (",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in d.items()) for d in (head, rows))
-        path.write_text(f'{{{top},\n"rows": {{\n{body}\n}}}}\n', encoding="utf-8")
+        (folder / TABLE_FILE).write_text(f'{{{top},\n"rows": {{\n{body}\n}}}}\n', encoding="utf-8")
 
     @staticmethod
-    def load(path: Path) -> "Teacher":
-        stored = json.loads(path.read_text(encoding="utf-8"))
+    def load(folder: Path) -> "Teacher":
+        stored = json.loads((folder / TABLE_FILE).read_text(encoding="utf-8"))
         teacher = Teacher(list(stored["rows"]))
         for name, values in teacher.corrections.items():
             values.data = torch.tensor([row[name] for row in stored["rows"].values()])

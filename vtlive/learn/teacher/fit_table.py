@@ -9,19 +9,19 @@ from torch import Tensor
 from torch.nn.functional import relu
 
 from vtlive.learn.loop import Schedule, train
-from vtlive.learn.networks.decoder import Decoded, Decoder
-from vtlive.learn.networks.geometry import PAIRS
+from vtlive.learn.networks.decoder import Decoded
+from vtlive.learn.networks.geometry import PAIRS, load_decoder
 from vtlive.learn.teacher import babble
 from vtlive.learn.teacher.blend import Teacher, UnitTargets
 from vtlive.learn.teacher.bounds import bounds_of
 from vtlive.learn.teacher.formant_goals import FORMANT_GOALS
-from vtlive.learn.teacher.formant_network import FormantNetwork
-from vtlive.learn.teacher.measured import MeasuredSpeaker, Measures, from_contours
+from vtlive.learn.teacher.formant_network import load_formants
+from vtlive.learn.teacher.measured import MeasuredSpeaker, Measures, from_contours, read_speakers
 from vtlive.learn.teacher.sequence import SegmentSequence
 from vtlive.learn.vtl import PARAMETERS
 from vtlive.phones import parse_phone
 from vtlive.phones.segment import TimedPhone
-from vtlive.tract import TRACT_VARIABLES
+from vtlive.tract import ARTICULATORS, LANDMARKS, TRACT_VARIABLES
 
 _MEASURE_WEIGHTS = {"LA": 1.0, "TTCD": 1.0, "TBCD": 1.0, "VEL": 1.6, "jaw": 0.25, "protrusion": 0.05, "root": 0.15}
 _PELLET_WEIGHT = 0.1
@@ -35,7 +35,10 @@ _PULLED = torch.tensor([[share == 1 for share in pair.pull] for pair in PAIRS])
 
 def model_measures(decoded: Decoded, articulators: Sequence[str]) -> Measures:
     shape = dict(zip(articulators, decoded.contours.unbind(1), strict=True))
-    roof = torch.cat([shape["soft-palate"][:, 1:22:3].flip(1), shape["upper-incisor"][:, :41:2]], 1)
+    uvula, tooth = LANDMARKS["soft-palate"]["uvula"], LANDMARKS["upper-incisor"]["tip"]
+    roof = torch.cat(
+        [shape["soft-palate"][:, 1 : uvula + 1 : 3].flip(1), shape["upper-incisor"][:, : tooth + 1 : 2]], 1
+    )
     gaps = {name: decoded.values[:, TRACT_VARIABLES.index(name)] for name in ("LA", "VEL")}
     return from_contours(shape, roof) | gaps
 
@@ -85,16 +88,18 @@ class _Phonetics:
 
 def _kinks(contours: Tensor) -> Tensor:
     """How sharply the tongue's upper surface bends inward, which blending unrelated parameters can make it do."""
-    edges = contours[:, 0, 5:34].diff(dim=1)
+    root, tip = (LANDMARKS["tongue"][name] for name in ("root", "tip"))
+    edges = contours[:, ARTICULATORS.index("tongue"), root + 5 : tip - 6].diff(dim=1)
     edges = edges / edges.norm(dim=-1, keepdim=True)
     turn = edges[:, :-1, 0] * edges[:, 1:, 1] - edges[:, :-1, 1] * edges[:, 1:, 0]
     return (relu(turn - 0.05) ** 2 + relu(-turn - 0.3) ** 2).sum(1).mean()
 
 
 def fit_teacher(
-    speakers: Sequence[MeasuredSpeaker], decoder: Decoder, formants: FormantNetwork, checkpoint: Path | None, steps: int
-) -> Teacher:
-    random = np.random.default_rng(0)
+    folder: Path, seed: int, data: Path, leave_out: Sequence[str], geometry: Path, formant_network: Path, steps: int
+) -> None:
+    speakers, decoder, formants = read_speakers(data, leave_out), load_decoder(geometry), load_formants(formant_network)
+    random = np.random.default_rng(seed)
     phonetics = _Phonetics(SegmentSequence(babble.utterance(random, 12, held=0.12) for _ in range(1500)))
     goals = [(parse_phone(symbol, language=language), hertz) for (language, symbol), hertz in FORMANT_GOALS.items()]
     held = SegmentSequence([TimedPhone(phone, 600)] for phone, _ in goals)
@@ -107,7 +112,7 @@ def fit_teacher(
     stiffness = torch.tensor([1.0 + 1.5 * depths[row] for row in teacher.rows])[:, None]
 
     def loss(step: int) -> Tensor:
-        choose = np.random.default_rng(step)
+        choose = np.random.default_rng([step, seed])
         chosen = [choose.integers(len(speaker.time_s), size=_FRAMES) for speaker in speakers]
         times = [speaker.time_s[own] for speaker, own in zip(speakers, chosen, strict=True)]
         times += [choose.choice(phonetics.middles_s, _CENTRES), held.origins_s + 0.17]
@@ -125,5 +130,5 @@ def fit_teacher(
         total = total + 10 * _PULLS["target"] * (teacher.corrections["target"][:, _UNSEEN] ** 2).sum()
         return total + sum(_PULLS[name] * (stiffness * values**2).sum() for name, values in teacher.corrections.items())
 
-    train("teacher", teacher, loss, Schedule(steps, rate=0.025), checkpoint)
-    return teacher.requires_grad_(False)
+    train("teacher", teacher, loss, Schedule(steps, rate=0.025, seed=seed), folder / "checkpoint")
+    teacher.save(folder)

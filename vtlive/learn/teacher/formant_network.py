@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from vtlive.learn import vtl
@@ -36,7 +36,7 @@ class FormantNetwork(nn.Module):
         return 0.3 * self.layers((states[..., : vtl.SHAPE] - self.centre) * self.gain) + USUAL_LOG_HZ
 
 
-def resonant_shapes() -> np.ndarray:
+def _resonant_shapes() -> np.ndarray:
     """The priors of the vowels and glides, (N, SHAPE), with each r five times over: its F3 is the hardest to learn."""
     shapes = []
     for segment in (segment for phone in inventory() for segment in phone.segments):
@@ -52,8 +52,14 @@ def load_formants(model_folder: Path) -> FormantNetwork:
     return network.requires_grad_(False)
 
 
-def learn_formants(parameters: np.ndarray, measured_hz: np.ndarray, checkpoint: Path, steps: int) -> FormantNetwork:
-    torch.manual_seed(0)
+def measure_formants(folder: Path, seed: int, count: int) -> None:
+    parameters = vtl.scattered(_resonant_shapes(), count, np.random.default_rng([2, seed]), widest=0.12)
+    vtl.save_measured(folder, vtl.formants_hz, parameters)
+
+
+def learn_formants(folder: Path, seed: int, measured: Path, steps: int) -> None:
+    torch.manual_seed(seed)
+    parameters, measured_hz = vtl.load_measured(measured)
     known, network = np.isfinite(measured_hz).all(1), FormantNetwork()
     states, wanted = (torch.tensor(a[known], dtype=torch.float32) for a in (parameters, np.log(measured_hz)))
 
@@ -61,5 +67,5 @@ def learn_formants(parameters: np.ndarray, measured_hz: np.ndarray, checkpoint: 
         chosen = torch.randint(len(states), (256,))
         return (network(states[chosen]) - wanted[chosen]).abs().mean()
 
-    train("formants", network, loss, Schedule(steps, rate=5e-3, weight_decay=0.05), checkpoint)
-    return network.requires_grad_(False)
+    train("formants", network, loss, Schedule(steps, rate=5e-3, weight_decay=0.05, seed=seed), folder / "checkpoint")
+    save_file(network.state_dict(), folder / "formants.safetensors")

@@ -1,12 +1,13 @@
 """Real speakers' movements, and the same measures taken on a model's contours."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import interpolate
 
 from vtlive.errors import VtliveError
 from vtlive.files import read_phones
@@ -29,7 +30,9 @@ class MeasuredSpeaker:
 
 def _gap(points: Tensor, line: Tensor) -> Tensor:
     """The least distance from points (T, N, 2) to a line (T or 1, M, 2), (T,)."""
-    return to_line(points, line.expand(len(points), -1, -1)).amin(1)
+    # `to_line` looks only beside the nearest vertex, and a traced line may have one very long segment.
+    finer = interpolate(line.mT, 8 * line.shape[1] - 7, mode="linear", align_corners=True).mT
+    return to_line(points, finer.expand(len(points), -1, -1)).amin(1)
 
 
 def _pellets(tongue: Tensor) -> Tensor:
@@ -75,9 +78,8 @@ def _from_mri(shape: dict[str, Tensor]) -> Measures:
     return hard | nearest | {"LA": gap("upper-lip", "lower-lip"), "VEL": gap("soft-palate", "pharynx")}
 
 
-def _speaker(
-    name: str, corpus: str, grids: list[Path], measure: Callable[[dict[str, Tensor]], Measures]
-) -> MeasuredSpeaker:
+def _speaker(name: str, corpus: str, grids: list[Path]) -> MeasuredSpeaker:
+    measure = _from_xray if corpus == "xray" else _from_mri
     sequence = SegmentSequence(read_phones(grid) for grid in grids)
     times, runs = [], []
     for grid, origin_s in zip(grids, sequence.origins_s, strict=True):
@@ -90,17 +92,21 @@ def _speaker(
     return MeasuredSpeaker(name, corpus, sequence, time_s[spoken], measures)
 
 
-def read_speakers(data: Path, leave_out: Collection[str] = ()) -> list[MeasuredSpeaker]:
-    """The X-ray and MRI speakers. Every fourth MRI sentence is kept back, to score on."""
-    xray = sorted((data / "xray").glob("*.TextGrid"))
-    if not xray:
+def measured_files(data: Path, leave_out: Collection[str] = ()) -> dict[tuple[str, str], list[Path]]:
+    """The TextGrids to fit to, by speaker and corpus. Every fourth MRI sentence is kept back, to score on."""
+    found: dict[tuple[str, str], list[Path]] = {}
+    for grid in sorted((data / "xray").glob("*.TextGrid")):
+        found.setdefault((grid.name.split("_")[0], "xray"), []).append(grid)
+    if not found:
         raise VtliveError(f"{data} has no xray folder of TextGrids; docs/models.md gives the data's layout")
-    speakers = [
-        _speaker(name, "xray", [grid for grid in xray if grid.name.startswith(f"{name}_")], _from_xray)
-        for name in sorted({grid.name.split("_")[0] for grid in xray} - set(leave_out))
-    ]
     for folder in sorted((data / "mri").glob("*/")):
-        if folder.is_dir() and folder.name not in leave_out:
-            grids = [grid for number, grid in enumerate(sorted(folder.glob("*.TextGrid"))) if number % 4]
-            speakers.append(_speaker(folder.name, "mri", grids, _from_mri))
-    return speakers
+        if grids := [grid for number, grid in enumerate(sorted(folder.glob("*.TextGrid"))) if number % 4]:
+            found[folder.name, "mri"] = grids
+    names = {name for name, _ in found}
+    if not set(leave_out) < names:
+        raise VtliveError(f"--leave-out takes some, but not all, of the speakers {', '.join(sorted(names))}")
+    return {(name, corpus): grids for (name, corpus), grids in found.items() if name not in leave_out}
+
+
+def read_speakers(data: Path, leave_out: Collection[str] = ()) -> list[MeasuredSpeaker]:
+    return [_speaker(*who, grids) for who, grids in measured_files(data, leave_out).items()]

@@ -12,7 +12,7 @@ from vtlive.learn.networks.geometry import column
 from vtlive.learn.teacher.prior import rest
 from vtlive.recipes.audio_data.clips import UNNAMED, Clips
 from vtlive.recipes.audio_data.isolated_words import as_words
-from vtlive.recipes.audio_data.noises import BACKGROUNDS, noise_bank
+from vtlive.recipes.audio_data.noises import BACKGROUNDS
 
 _WARPS = np.exp(np.linspace(np.log(0.78), np.log(1.5), 64))
 _PITCHES_HZ = np.exp(np.linspace(np.log(70), np.log(520), 400))
@@ -37,10 +37,10 @@ def _combs() -> Tensor:
 
 
 class Augmenter:
-    def __init__(self, clips: dict[str, Clips], lanes: dict[str, int], listed: float) -> None:
+    def __init__(self, clips: dict[str, Clips], noises: Tensor, lanes: dict[str, int], listed: float) -> None:
         """A batch has `lanes` of each kind of sound; the `listed` share of real speech is cut into words."""
         self.lanes, self.listed = lanes, listed
-        self.clips, self.noises, self.combs = clips, noise_bank(), _combs()
+        self.clips, self.noises, self.combs = clips, noises, _combs()
         self.starts = {name: np.r_[0, np.cumsum(own.frames.numpy())] for name, own in clips.items()}
         self.filters = torch.tensor(np.array([mel_filters(warp) for warp in _WARPS]))
         blur = np.clip(1 - np.abs(BIN_HZ[:, None] - BIN_HZ) / 150, 0, None)

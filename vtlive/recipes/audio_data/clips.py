@@ -13,6 +13,7 @@ from vtlive.audio.analysis import analyse
 from vtlive.audio.mfcc import SAMPLE_RATE, power_spectra
 
 UNNAMED = -100  # cross-entropy ignores it
+_FILE = "clips.safetensors"
 _SPEECH_DB = -24.0  # every clip is brought to this level
 
 
@@ -58,9 +59,9 @@ class Clips:
     def join(clips: Sequence["Clips"]) -> "Clips":
         return Clips(*(torch.cat([getattr(clip, field.name) for clip in clips]) for field in fields(Clips)))
 
-    def save(self, path: Path) -> None:
-        save_file({name: value.contiguous() for name, value in vars(self).items()}, path)
+    def save(self, folder: Path) -> None:
+        save_file({name: value.contiguous() for name, value in vars(self).items()}, folder / _FILE)
 
     @staticmethod
-    def load(path: Path) -> "Clips":
-        return Clips(**load_file(path))
+    def load(folder: Path) -> "Clips":
+        return Clips(**load_file(folder / _FILE))

@@ -1,5 +1,7 @@
 """Vowels and glides from a formant synthesizer: between phones, held for seconds, at any pitch and size."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from rich.progress import track
@@ -9,7 +11,7 @@ from scipy.signal import stft
 from vtlive.audio.mfcc import HOP, SAMPLE_RATE
 from vtlive.learn.networks.geometry import column, state_ranges
 from vtlive.learn.teacher.blend import Teacher
-from vtlive.learn.teacher.formant_network import FormantNetwork
+from vtlive.learn.teacher.formant_network import FormantNetwork, load_formants
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.teacher.sequence import SegmentSequence
 from vtlive.learn.vtl import SHAPE
@@ -49,7 +51,7 @@ def wander(count: int, width: float, random: np.random.Generator) -> np.ndarray:
     return gaussian_filter1d(random.standard_normal(count), width) * np.sqrt(3.5 * width)
 
 
-def synthesize(
+def _resonate(
     formants_hz: np.ndarray,
     pitch_hz: np.ndarray,
     voice: np.ndarray,
@@ -131,7 +133,7 @@ def _clip(held: np.ndarray, formants: FormantNetwork, random: np.random.Generato
     breath = voice * np.exp(random.uniform(-6, -1.8))
     breath[onset : onset + breathy] = random.uniform(0.05, 0.3)
     formants_hz = formants(torch.tensor(path)).exp().numpy() * np.exp(random.normal(0, (0.03, 0.015, 0.02)))
-    samples = synthesize(np.sort(formants_hz), pitch, voice, breath, size, random)
+    samples = _resonate(np.sort(formants_hz), pitch, voice, breath, size, random)
 
     path[:, column("voicing")], path[:, column("GLO")] = voiced, 5 - 4 * voiced
     active = np.interp(np.arange(count), (onset - 4, onset, offset + 3, offset + 17), (0, 1, 1, 0)).astype(np.float32)
@@ -139,6 +141,7 @@ def _clip(held: np.ndarray, formants: FormantNetwork, random: np.random.Generato
     return Clips.of(samples, torch.tensor(states), torch.tensor(active), speaker)
 
 
-def sing(teacher: Teacher, formants: FormantNetwork, count: int) -> Clips:
-    random, held = np.random.default_rng(0), held_states(teacher)
-    return Clips.join([_clip(held, formants, random, number) for number in track(range(count), "Synthesizing vowels")])
+def synthesize_vowels(folder: Path, seed: int, teacher: Path, count: int) -> None:
+    random, held, formants = np.random.default_rng(seed), held_states(Teacher.load(teacher)), load_formants(teacher)
+    numbers = track(range(count), "Synthesizing vowels")
+    Clips.join([_clip(held, formants, random, number) for number in numbers]).save(folder)

@@ -14,16 +14,18 @@ from vtlive import FRAME_S
 from vtlive.audio.file import read_audio
 from vtlive.audio.formants import formant_tracks_hz
 from vtlive.audio.mfcc import SAMPLE_RATE
+from vtlive.errors import VtliveError
 from vtlive.learn.networks.geometry import STATE_SCALE, column, state_ranges
 from vtlive.learn.teacher.blend import Teacher
-from vtlive.learn.teacher.formant_network import FormantNetwork
+from vtlive.learn.teacher.formant_network import FormantNetwork, load_formants
 from vtlive.learn.teacher.sequence import SegmentSequence
 from vtlive.learn.vtl import SHAPE
 from vtlive.phones.segment import Manner, Place, Segment
 from vtlive.recipes.audio_data.clips import Clips
-from vtlive.recipes.speech_corpus import SpeechFile
+from vtlive.recipes.speech_corpus import SpeechFile, read_speech, spread_out
 
 SOUND_COUNTS = (len(get_args(Manner)) + 1, 2 * len(get_args(Place)))
+_HELD_OUT = 16  # one native speaker in so many
 _TRACKING_ERROR = torch.tensor([0.075, 0.045, 0.05])  # of a tracked log F1, F2 and F3
 _MISTRACKED = torch.tensor([0.5, 0.4, 0.3])
 _OWN_WAY = 0.3  # a token strays from its phone's target by this share of the variance between vowels
@@ -95,11 +97,10 @@ def _speaker(
 
     clip.sounds = torch.tensor([sound_numbers(segment) for segment in segments])[unit]
 
-    child = (own[0].age or 30) < 13
     resonant = frames([s.manner == "vowel" or (s.manner == "approximant" and not s.lateral) for s in segments])
     tracked = (resonant & (clip.pitch_hz > 0) & (inside_s > 0.008)).nonzero()[:, 0]
     if len(tracked) > 30:
-        ceiling_hz = 6300 if child else 4800 if own[0].sex == "m" else 5500
+        ceiling_hz = 6300 if own[0].child else 4800 if own[0].sex == "m" else 5500
         heard_hz = formant_tracks_hz(clip.spectra[tracked].float().numpy(), ceiling_hz)
         stray = torch.tensor(heard_hz).log().float() - formants(clip.states[tracked])
         stray = stray - stray.nanmedian(0).values  # what is left when the size of the speaker's tract is taken out
@@ -119,12 +120,19 @@ def _speaker(
     return clip
 
 
-def label_speech(utterances: Sequence[SpeechFile], data: Path, teacher: Teacher, formants: FormantNetwork) -> Clips:
+def label_speech(folder: Path, _seed: int, data: Path, phonemes: Path, most: int, held_out: bool) -> None:
+    """Up to `most` recordings: of the speakers to learn from, or of those who are kept from the network."""
+    teacher, formants, corpus = Teacher.load(phonemes), load_formants(phonemes), read_speech(data)
+    kept_back = set(sorted({each.speaker for each in corpus if not each.learner})[_HELD_OUT // 2 :: _HELD_OUT])
+    if not kept_back:
+        raise VtliveError(f"the speech in {data} needs over {_HELD_OUT // 2} native speakers, so that one is held out")
+    utterances = spread_out([each for each in corpus if (each.speaker in kept_back) == held_out], most)
     speakers = defaultdict(list)
     for utterance in utterances:
         speakers[utterance.speaker].append(utterance)
-    sample = SegmentSequence(utterance.timed_phones() for utterance in utterances[::40])
+    sample = SegmentSequence(utterance.timed_phones() for utterance in corpus[::40])
     vowels = np.array([unit.segment.manner == "vowel" for unit in sample.units])[sample.unit]
     spread = vowel_spread(teacher.paths(sample, ((sample.start_s + sample.end_s) / 2)[vowels])[0])
     numbered = track(list(enumerate(speakers.values())), "Labelling speech")
-    return Clips.join([_speaker(number, own, data / "speech", teacher, formants, spread) for number, own in numbered])
+    clips = [_speaker(number, own, data / "speech", teacher, formants, spread) for number, own in numbered]
+    Clips.join(clips).save(folder)

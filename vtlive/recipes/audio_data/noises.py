@@ -61,9 +61,9 @@ def _intruder(random: np.random.Generator) -> np.ndarray:
     return sound
 
 
-def noise_bank() -> Tensor:
+def noise_bank(seed: int) -> Tensor:
     """Mel band power, (sounds, frames, 40), each sound with a mean total of 1."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     makers = [_hiss, _hiss, _hum] * (BACKGROUNDS // 3) + [_intruder] * 160
     bands = np.array([band_powers(make(random))[2:-2] for make in makers])
     return torch.tensor(bands / bands.sum(2).mean(1)[:, None, None])

@@ -1,5 +1,7 @@
 """Syllables from VocalTractLab itself, whose consonants and vowels are known exactly and often lie between phones."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from rich.progress import track
@@ -90,6 +92,6 @@ def _clip(held: np.ndarray, random: np.random.Generator, speaker: int) -> Clips:
     return Clips.of(samples, torch.tensor(states), torch.tensor(active), speaker)
 
 
-def speak(teacher: Teacher, count: int) -> Clips:
-    random, held = np.random.default_rng(0), held_states(teacher)
-    return Clips.join([_clip(held, random, number) for number in track(range(count), "Synthesizing syllables")])
+def synthesize_syllables(folder: Path, seed: int, teacher: Path, count: int) -> None:
+    random, held = np.random.default_rng(seed), held_states(Teacher.load(teacher))
+    Clips.join([_clip(held, random, number) for number in track(range(count), "Synthesizing syllables")]).save(folder)

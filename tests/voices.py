@@ -3,8 +3,6 @@
 import numpy as np
 from scipy.signal import butter, lfilter, sosfilt
 
-from vtlive.engine import Frames, load_model, replay_audio
-
 RATE = 16000
 MAN = {
     "i": (300, 2250, 3000),
@@ -13,10 +11,6 @@ MAN = {
     "w": (310, 700, 2250),
     "ɹ": (330, 1100, 1500),
 }
-
-
-def hear(samples, lookahead_ms=18, rate=RATE):
-    return Frames.join(list(replay_audio(load_model("audio"), [np.asarray(samples, np.float32)], rate, lookahead_ms)))
 
 
 def hush(seconds, seed=0):
@@ -41,7 +35,8 @@ def voiced(knots, pitch_hz=120, size=1.0):
     seconds = knots[-1][0]
     time_s, steps_s = np.arange(int(seconds * RATE)) / RATE, np.arange(0, seconds, 0.005)
     phase = 2 * np.pi * np.cumsum(pitch_hz * (1 + 0.004 * np.sin(2 * np.pi * 5 * time_s))) / RATE
-    source = sum(np.sin(n * phase) / n for n in range(1, int(7600 / pitch_hz)))
+    turn = np.exp(1j * phase)
+    source = np.polyval([*(1 / np.arange(int(7600 / pitch_hz) - 1, 0, -1)), 0], turn).imag  # harmonic n is 1 / n high
     source = source + 0.01 * np.random.default_rng(0).standard_normal(len(time_s))
     tracks = [np.interp(steps_s, [at for at, _ in knots], [hz[n] for _, hz in knots]) for n in range(3)]
     higher = [np.full(len(steps_s), hz) for hz in (3500, 4500, 5500, 6500) if hz * size < 7400]
@@ -51,6 +46,11 @@ def voiced(knots, pitch_hz=120, size=1.0):
 
 def vowel(formants_hz, seconds, pitch_hz=120, size=1.0):
     return voiced([(0, formants_hz), (seconds, formants_hz)], pitch_hz, size)
+
+
+def syllable(onset_hz, vowel_hz, times_s, pitch_hz, size):
+    """Formants that leave a consonant's at the first time, reach a vowel's at the second, and end at the third."""
+    return voiced([(0, onset_hz), *zip(times_s, (onset_hz, vowel_hz, vowel_hz), strict=True)], pitch_hz, size)
 
 
 def hiss(seconds, low_hz, high_hz=7600, level=0.02):
@@ -68,66 +68,6 @@ def word(*parts):
 
 def mix(one, other, share):
     return tuple(np.array(one, float) ** (1 - share) * np.array(other, float) ** share)
-
-
-def at(frames, time_s):
-    return frames[round(time_s / 0.018) : round(time_s / 0.018) + 1]
-
-
-def i_to_u(share, pitch_hz, size):
-    return at(hear(word(vowel(mix(MAN["i"], MAN["u"], share), 0.4, pitch_hz, size))), 0.55)
-
-
-def w_to_r(share, pitch_hz, size):
-    """F3 falls, and nothing else changes."""
-    start = (320, 900, mix([2300], [1450], share)[0])
-    return at(hear(word(voiced([(0, start), (0.16, start), (0.28, MAN["ɑ"]), (0.5, MAN["ɑ"])], pitch_hz, size))), 0.43)
-
-
-def s_to_sh(share, pitch_hz, size):
-    edge_hz = size * mix([4300], [2000], share)[0]
-    onset = (450, 1500 + 300 * share, 2550)
-    after = voiced([(0, onset), (0.06, MAN["ɑ"]), (0.3, MAN["ɑ"])], pitch_hz, size)
-    return at(hear(word(hiss(0.2, edge_hz, edge_hz * 2.6), after)), 0.44)
-
-
-def t_to_k(share, pitch_hz, size):
-    """After a vowel: the burst sinks and narrows, and F2 and F3 pinch together."""
-    edge = (300, *mix((1650, 2700), (1750, 2050), share))
-    before = voiced([(0, MAN["ɑ"]), (0.17, MAN["ɑ"]), (0.23, edge)], pitch_hz, size)
-    low_hz, high_hz = size * np.array(mix((3000, 6000), (1550, 2100), share))
-    after = voiced([(0, (500, *edge[1:])), (0.05, MAN["ɑ"]), (0.25, MAN["ɑ"])], pitch_hz, size)
-    parts = (
-        before,
-        np.zeros(int(0.08 * RATE)),
-        hiss(0.025, low_hz, high_hz, 0.03),
-        hiss(0.035, low_hz, high_hz, 0.008),
-        after,
-    )
-    return at(hear(word(*parts), 144), 0.58)
-
-
-# Each continuum, and the measure in millimetres that should rise along it.
-CONTINUA = {
-    "i to u": (i_to_u, lambda frame: -frame.contour("tongue")[0, 14:28, 0].mean()),
-    "w to ɹ": (w_to_r, lambda frame: frame.contour("tongue")[0, 30:38, 1].mean()),
-    "s to ʃ": (s_to_sh, lambda frame: frame.contour("tongue")[0, 24:32, 1].mean()),
-    "t to k": (
-        t_to_k,
-        lambda frame: frame.contour("tongue")[0, 16:24, 1].mean() - frame.contour("tongue")[0, 35:41, 1].mean(),
-    ),
-}
-VOICES = {"man": (120, 1.0), "child": (260, 1.3)}
-
-
-def along(continuum, voice, steps=9):
-    make, measure = CONTINUA[continuum]
-    return np.array([measure(make(share, *VOICES[voice])) for share in np.linspace(0, 1, steps)])
-
-
-def tongue_rms_mm(frames):
-    tongue = frames.contour("tongue")
-    return float(np.sqrt(((tongue - tongue.mean(0)) ** 2).sum(-1).mean()))
 
 
 def noises(seconds):
