@@ -37,7 +37,7 @@ class EspeakVoice:
     phrase_rules: str = ""  # come last, and reach from one word to the next
     unreadable: tuple[str, str] | None = None  # a pattern that no word of the language has, and what to do about it
     loanwords: bool = False  # it knows some words as English, and says them so
-    long_phones: bool = True  # length that espeak-ng adds to a phone is shown
+    long_phones: bool = True  # length that espeak-ng adds to a phone tells words apart, and is shown
 
 
 _WESTERN = EspeakVoice(letters=f"{_LATIN}Α-ω", loanwords=True, long_phones=False)  # Greek letters are named, as in π
@@ -147,6 +147,7 @@ VOICES: dict[str, EspeakVoice] = {
         _RUSSIAN,
         by_spelling={"0": "j ɫ > lʲ ‿", "7": "j m > mʲ ‿"},
         mend=with_soft_signs,
+        long_phones=False,
     ),
     "pl": EspeakVoice(
         "ʃ>ʂ ʒ>ʐ tʃ>tʂ dʒ>dʐ ç>xʲ c>kʲ",
@@ -155,6 +156,7 @@ VOICES: dict[str, EspeakVoice] = {
             (?<=[^kɡ] )ʲ(?= V)(?! [ˈˌ]?i) > j   # wiara
         """,
         homographs=("dʑ", {"dz": "dz", "dz;": "dʑ"}),
+        long_phones=False,
     ),
     "cmn": EspeakVoice(
         """ph>pʰ th>tʰ kh>kʰ tsh>tsʰ tɕh>tɕʰ s.>ʂ ts.>ʈʂ ts.h>ʈʂʰ χ>x i.>ɻ̩ i̪>ɹ̩ o->ɤ ər>əɻ onɡ>ʊŋ ŋ->ŋ̩
@@ -162,12 +164,14 @@ VOICES: dict[str, EspeakVoice] = {
         iɑ>jɑ iɛ>jɛ iou>joʊ ua>wa uai>waɪ uei>weɪ uo>wo uə>wə yi>y yə>y yæ>ɥɛ yɛ>ɥɛ""",
         f"{_NO_STRESS}\n(?<=j )j|(?<=w )w >\nj ɥ > ɥ ‿",
         _HAN,
+        long_phones=False,
     ),
     "yue": EspeakVoice(
         """b>p p>pʰ d>t t>tʰ ɡ>k k>kʰ z>ts c>tsʰ nɡ>ŋ̩ a>ɐ aa>aː e>ɛː i>iː o>ɔː u>uː oe>œː eo>ɵ yu>yː ai>ɐi̯ aai>aːi̯ au>ɐu̯
         aau>aːu̯ ei>ei̯ eoi>ɵy̯ iu>iːu̯ oi>ɔːi̯ ou>ou̯ ui>uːi̯ anɡ>ɐŋ aanɡ>aːŋ enɡ>ɛːŋ inɡ>ɪŋ onɡ>ɔːŋ oenɡ>œːŋ unɡ>ʊŋ""",
         f"{_NO_STRESS}\nʰ$ > \u031a\niː(?= k) > ɪ\nuː(?= k) > ʊ\nŋ ŋ̩ > ŋ̩ ‿",
         _HAN,
+        long_phones=False,
     ),
     "hi": EspeakVoice(_HINDUSTANI, _BREATHY_FLAP, _DEVANAGARI),
     "ar": EspeakVoice(
@@ -181,7 +185,7 @@ VOICES: dict[str, EspeakVoice] = {
     "an": EspeakVoice("tʰ>t"),
     "az": EspeakVoice("ts>t"),
     "be": EspeakVoice("", _NO_STRESS, "а-зй-шы-яёіў"),
-    "bg": EspeakVoice("ʂ>sʲ ʑ>zʲ ɲ>nʲ iː>i", letters="а-ъьюяѐѝ"),
+    "bg": EspeakVoice("ʂ>sʲ ʑ>zʲ ɲ>nʲ iː>i", letters="а-ъьюяѐѝ", long_phones=False),
     "bs": _SERBO_CROATIAN,
     **dict.fromkeys(("ca", "ca-ba", "ca-nw", "ca-va"), EspeakVoice()),
     "cs": EspeakVoice("dʑ>dz h>ɦ"),
