@@ -103,3 +103,12 @@ def test_a_recording_goes_on_by_name_when_the_model_changes(folders, tmp_path):
     for name in EIGHT + FIVE:
         np.testing.assert_array_equal(frames.track(name), [rest.track(name)[0] for rest in rests])
     assert said[1].endswith("not recorded: TDCD, lip_width_mm") and len(said) == 2
+
+
+def test_another_speed_uses_the_daemons_default_model_or_the_one_named(folders, tmp_path):
+    (tmp_path / "word.csv").write_text("phone,duration_ms\nl,90\nu,90\n")
+    models = [argument for folder in folders.values() for argument in ("--model", folder)]
+    with PrivateDaemon(*models) as daemon, Client(daemon.address, 20) as client, client.subscribe() as subscriber:
+        for named, used in ((None, "more"), ("fewer", "fewer")):
+            play_source(client, open_source(tmp_path / "word.csv"), model=named, speed=2)
+            assert join_frames(until_final(subscriber)).signal_names == tuple(MODELS[used][1])
