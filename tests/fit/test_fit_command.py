@@ -134,4 +134,4 @@ def test_bad_input_is_named_and_leaves_nothing(fit, arguments, message):
 
 def test_without_the_extra_it_says_how_to_install_it(fit, monkeypatch):
     monkeypatch.setitem(sys.modules, "vocaltractlab_cython", None)
-    assert 'pip install "vtlive[fit]"' in fit("word.wav")[1]
+    assert 'pip install ".[fit]"' in fit("word.wav")[1]
