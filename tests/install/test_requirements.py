@@ -12,7 +12,7 @@ LINES = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()[1:]
 PINNED = {canonicalize_name(name): version for name, version in (line.split("==") for line in LINES)}
 
 
-@pytest.mark.parametrize("requirement", map(Requirement, REQUIREMENTS), ids=lambda each: each.name)
+@pytest.mark.parametrize("requirement", list(map(Requirement, REQUIREMENTS)), ids=lambda each: each.name)
 def test_a_dependency_is_bounded_on_both_sides_and_pinned_within_them(requirement):
     assert {each.operator for each in requirement.specifier} in ({">=", "<"}, {"=="})
     assert PINNED[canonicalize_name(requirement.name)] in requirement.specifier
