@@ -29,6 +29,8 @@ from vtlive.files import read_phones
         "phone,offsetInTicks,durationInTicks\nʃ,1000000,1200000\ni,2200000,1800000",
         "Begin Time - ss.msec\tEnd Time - ss.msec\tphones\n0.1\t0.22\tʃ\n0.22\t0.4\ti",
         "phones\t100\t220\tʃ\ta.eaf\nphones\t220\t400\ti\ta.eaf",
+        "Exported\nphones\t\t1.0E+02\t2.2E+02\tʃ\t\nphones\t\t220.0\t400.0\ti\t",
+        "```\nphone,duration_ms\n,100\nphone,duration_ms\nʃ,120\ni,180\n```",
     ],
 )
 def test_each_column_is_read_in_its_own_unit(read, text):
@@ -42,6 +44,7 @@ def test_each_column_is_read_in_its_own_unit(read, text):
         ("a.csv", "phone,duration_s\n,100\nʃ,120\ni,180", "lasts 150 s", "ms"),
         ("a.pho", "_ 0.1\nS 0.12\ni 0.18", "lasts 0.15 ms", "s"),
         ("a.ctm", "u 1 100 120 ʃ\nu 1 220 180 i", "lasts 150 s", "ms"),
+        ("a.csv", "phone,start,end,duration_ms\nʃ,10,22,120\ni,22,40,180", "ms or", "10ms"),
         ("a.lab", "10 22 ʃ\n22 40 i", "ms or", "10ms"),
         ("a.lab", "100000 220000 ʃ\n220000 400000 i", "100ns or", "us"),
         ("a.csv", "phone,start_frame,end_frame\nʃ,50,110\ni,110,200", "frames or samples", "500hz"),
@@ -97,6 +100,8 @@ def test_json_at_any_depth(read, document):
 def test_each_word_starts_at_its_own_time(read):
     words = [{"start": start, "phones": [{"phone": "ah_S", "duration": 0.1}]} for start in (0.2, 0.5)]
     assert read("a.json", json.dumps({"words": words})) == [("", 200), ("ʌ", 100), ("", 200), ("ʌ", 100)]
+    with pytest.raises(VtliveError, match="item 2: its word has no start"):
+        read("a.json", json.dumps([words[0], words[1] | {"start": None}]))
 
 
 @pytest.mark.parametrize(

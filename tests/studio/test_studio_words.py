@@ -15,6 +15,7 @@ TABLE = [Entry("carrot", "", "r"), Entry("café", "kæˈfeɪ", "k")]
         (b"red\r\n\r\nice cream\r\nword\r\n", [Entry("red"), Entry("ice cream"), Entry("word")]),
         (b"red, wed\nring, wing\n", [Entry("red"), Entry("wed"), Entry("ring"), Entry("wing")]),
         (b"1. red\n2) ring\n- rose\n", [Entry("red"), Entry("ring"), Entry("rose")]),
+        ("cafe\u0301\nice\xa0cream\n".encode(), [Entry("café"), Entry("ice cream")]),
         ("Word\ncafé\n".encode("cp1252"), [Entry("café")]),
         ("1\tred\t/ɹɛd/\n".encode("utf-16"), [Entry("red", "ɹɛd")]),
         ("word,ipa,sound\ncarrot,,r\ncafé,/kæˈfeɪ/,k\n".encode("utf-8-sig"), TABLE),

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from vtlive.files.text import read_lines
 
 _SAMPLE_LINES = 50
 _TITLE_ROWS = 30
+_MAX_COLUMNS = 1000  # that are searched for names
 
 Row = tuple[int, list[str]]  # its line's number, and its cells
 
@@ -34,7 +36,7 @@ def read_rows(path: Path, separator: str | None = None) -> Iterator[Row]:
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if any(cells) and not (reader.line_num == 1 and cells[0].startswith("sep=")):
+            if any(cells) and not cells[0].startswith(("sep=", "```")):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise VtliveError(f"line {reader.line_num}: {error}") from None
@@ -44,6 +46,11 @@ def words_of(heading: str) -> list[str]:
     """The same for `Start (ms)`, `start_ms` and `startMs`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|M?S$)", " ", unicodedata.normalize("NFKC", heading[:80]))
     return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+@lru_cache(maxsize=4096)  # a batch's files have the same headers
+def _rank(name: str, patterns: str) -> int:
+    return next((rank for rank, pattern in enumerate(patterns.split(", "), 1) if re.fullmatch(pattern, name)), 0)
 
 
 class Header:
@@ -57,14 +64,16 @@ class Header:
         self.cells, skipped = cells, set(ignored)
         names = [
             (at, " ".join(word for word in words_of(text) if word not in skipped))
-            for at, cell in enumerate(cells)
+            for at, cell in enumerate(cells[:_MAX_COLUMNS])
             for text in {cell, cell.partition("(")[0]}
         ]
         self.at: dict[str, int] = {}  # the column of each field that it has
         for field, patterns in headings.items():
-            found = (at for pattern in patterns.split(", ") for at, name in names if re.fullmatch(pattern, name))
-            if (at := next((at for at in found if at not in self.at.values()), None)) is not None:
-                self.at[field] = at
+            ranked = [
+                (rank, at) for at, name in names if (rank := _rank(name, patterns)) and at not in self.at.values()
+            ]
+            if ranked:
+                self.at[field] = min(ranked)[1]
 
     def fields(self, cells: list[str]) -> dict[str, str]:
         return {field: cells[at] if at < len(cells) else "" for field, at in self.at.items()}

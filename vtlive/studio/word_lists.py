@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from vtlive.errors import VtliveError
 from vtlive.files.naming import naming
@@ -74,7 +75,8 @@ def _unheaded(cells: list[str]) -> list[Entry]:
 
 def _read(path: Path) -> list[tuple[int, Entry]]:
     """Each entry, with its row's number."""
-    rows = [row for row in read_rows(path) if not row[1][0].startswith("#") or Header(row[1], _HEADINGS).at]
+    rows = [(at, [" ".join(normalize("NFC", cell).split()) for cell in cells]) for at, cells in read_rows(path)]
+    rows = [row for row in rows if not row[1][0].startswith("#") or Header(row[1], _HEADINGS).at]
 
     def is_header(header: Header) -> bool:
         """Further down a plain list, "word" is a word."""

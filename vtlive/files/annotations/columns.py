@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any
 
@@ -37,6 +36,7 @@ HEADINGS = {
 } | {name: name for name in _TIERS}
 IGNORED = {"time", "times", "in", "hz", "name", "of", "the", "hh", "mm", *_UNITS_S}
 _ALPHABETS = {"ipa": "ipa", "arpabet": "arpabet", "sampa": "xsampa", "xsampa": "xsampa"}
+_PLAIN = re.compile(r"[0-9]{1,20}(?:\.[0-9]+)?")
 _CELL = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)([a-zμ]*)")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _WANTED = "a column named phone, and either duration (or duration_ms) or start and end"
@@ -54,6 +54,8 @@ def no_columns(headers: Iterable[Header | None]) -> VtliveError:
 
 
 def _plain(cell: str) -> str:
+    if _PLAIN.fullmatch(cell):
+        return cell
     return "".join(unicodedata.normalize("NFKC", cell[:60]).replace("−", "-").lower().split()).strip("()[]'")
 
 
@@ -66,6 +68,8 @@ def _decimal_marks(cells: list[str]) -> set[str]:
 
 def _number(cell: str, decimal_marks: set[str], place: str) -> tuple[float, float | None]:
     """A cell's value, and the unit that it is written with."""
+    if _PLAIN.fullmatch(cell) and ("." in decimal_marks or "." not in cell):
+        return float(cell), None
     match = _CELL.fullmatch(_plain(cell))
     if match and _MAYBE_THOUSANDS.fullmatch(match[1]) and match[1][-4] not in decimal_marks:
         raise VtliveError(f"{place}: {cell!r} could be a decimal or thousands; write it without a thousands mark")
@@ -92,8 +96,11 @@ def _offset_is_start(times: list[_Times]) -> bool:
     return as_starts >= as_ends or 2 * as_ends <= len(steps)
 
 
-def _duration_scale(times: Iterable[tuple[str, _Times]]) -> float | None:
-    """How many units of the starts and ends make one of the durations, if the rows show it."""
+def _duration_scale(times: Iterable[tuple[str, _Times]], exact: bool) -> float | None:
+    """How many units of the starts and ends make one of the durations, if the rows show it.
+
+    It is `exact` where every row has all three, so that no gap can be in the way.
+    """
     ratios: list[float] = []
     since: dict[str, tuple[float, float]] = {}  # for a tier: the last time that was given, and the durations after it
     for tier, time in times:
@@ -109,6 +116,8 @@ def _duration_scale(times: Iterable[tuple[str, _Times]]) -> float | None:
     if not (ratios := sorted(ratio for ratio in ratios if ratio > 0)):
         return None
     ratio = ratios[len(ratios) // 4]  # gaps make the others larger
+    if exact:
+        return next((scale for scale in (1e-3, 1.0, 1e3) if 0.8 < ratio / scale < 1.25), None)
     return 1e-3 if ratio < 0.1 else 1e3 if 900 < ratio < 1100 else 1.0
 
 
@@ -130,10 +139,12 @@ class _TimeColumns:
         times: list[_Times] = [{} for _ in sample]
         for time, (_, cells) in zip(times, sample, strict=True):
             for field, column in at.items():
-                with suppress(VtliveError):  # it is reported when its row is read, if the column is used
+                try:
                     time[field], unit = _number(cells[column], self._marks, "")
-                    if unit:
-                        time[field] *= unit / units.setdefault(field, unit)
+                except VtliveError:
+                    continue  # it is reported when its row is read, if the column is used
+                if unit:
+                    time[field] *= unit / units.setdefault(field, unit)
         if "offset" in at:
             meant = self._meaning_of_offset(times)
             renamed: list[dict[str, Any]] = [at, units, words, *times]
@@ -143,7 +154,11 @@ class _TimeColumns:
         self._used = ["start", "duration"] if in_words else [field for field in _TIMES if field in at][:2]
         self.counts_steps = any(re.fullmatch(_STEPS, word) for field in self._used for word in words[field])
         tiers = ("\0".join(cells[header.at[name]] for name in _TIERS if name in header.at) for _, cells in sample)
-        self._set_units(units, _duration_scale(zip(tiers, times, strict=True)), times)
+        all_three = at.keys() >= set(_TIMES) and not in_words
+        scale = _duration_scale(zip(tiers, times, strict=True), all_three) if "duration" in at else None
+        if all_three and scale is None:  # the durations tell nothing of the others' unit
+            units.pop("duration", None)
+        self._set_units(units, scale, times)
 
     def _meaning_of_offset(self, times: list[_Times]) -> str:
         if "start" in self._at or "end" in self._at or self._in_words:
@@ -199,7 +214,7 @@ def table_entries(
     for number, cells in chain(sample, rows):
         if any(cells[width:]):
             raise VtliveError(f"line {number} has more cells than the header; a decimal comma needs quotation marks")
-        name = " ".join(filter(None, [tier, *(cells[at] for at in tiers_at)]))
+        name = unicodedata.normalize("NFKC", " ".join(filter(None, [tier, *(cells[at] for at in tiers_at)])))
         start, ends[name] = times.span(number, cells, ends.get(name, 0.0))
         pitch_hz = _pitch_hz(cells[header.at["pitch"]]) if "pitch" in header.at else None
         yield Entry(name, cells[label_at], start, ends[name], number, pitch_hz)

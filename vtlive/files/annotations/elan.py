@@ -4,16 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING
 
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.entry import Declared, Entry
 from vtlive.files.text import read_text
 
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
 Span = tuple[float, float]
 
 
 def read_eaf(path: Path) -> Iterator[Entry | Declared]:
+    from xml.etree import ElementTree  # which other formats need not wait for
+
     text = read_text(path)
     if "<!DOCTYPE" in text:  # the only place for entities, which can expand without end or read other files
         raise VtliveError("it has a DOCTYPE, which ELAN never writes; open it in ELAN and save it again")
@@ -47,7 +52,7 @@ def _evenly(start: float, end: float, parts: int) -> list[float]:
     return [start + (end - start) * part / parts for part in range(parts + 1)]
 
 
-def _aligned(tier: ElementTree.Element, times: dict[str, float]) -> dict[str, Span]:
+def _aligned(tier: "Element", times: dict[str, float]) -> dict[str, Span]:
     """Also gives `times` the slots that had none."""
     slots = {
         each.get("ANNOTATION_ID", ""): (each.get("TIME_SLOT_REF1", ""), each.get("TIME_SLOT_REF2", ""))
@@ -63,11 +68,11 @@ def _aligned(tier: ElementTree.Element, times: dict[str, float]) -> dict[str, Sp
     return {name: (times[start], times[end]) for name, (start, end) in slots.items() if start in times and end in times}
 
 
-def _referring(tier: ElementTree.Element, spans: dict[str, Span]) -> dict[str, Span]:
+def _referring(tier: "Element", spans: dict[str, Span]) -> dict[str, Span]:
     families: dict[str, dict[str | None, str]] = defaultdict(dict)  # for a parent, each child by the one before it
     for each in tier.iterfind("ANNOTATION/REF_ANNOTATION"):
         families[each.get("ANNOTATION_REF", "")][each.get("PREVIOUS_ANNOTATION")] = each.get("ANNOTATION_ID", "")
-    found, name = {}, None
+    found: dict[str, Span] = {}
     for parent in families.keys() & spans.keys():
         bounds, name = _evenly(*spans[parent], len(families[parent])), None
         for span in pairwise(bounds):

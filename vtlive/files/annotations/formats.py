@@ -1,6 +1,7 @@
 """The table of annotation formats. To add one, write its module beside this one and give it a line."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +52,7 @@ READERS = {
 
 def reader_of(path: Path) -> Reader:
     for each in READERS.get(path.suffix.lower(), ()):
-        if each.recognises(path):
-            return each.read
+        with suppress(VtliveError):  # if the fault is the file's, its own reader will say so
+            if each.recognises(path):
+                return each.read
     raise VtliveError(f"it is not a kind of annotation that vtlive reads: {' '.join(READERS)}")

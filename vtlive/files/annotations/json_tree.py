@@ -17,6 +17,7 @@ from vtlive.files.text import read_text
 _MAX_DEPTH, _MAX_KEYS, _MAX_PLACES = 12, 100, 10_000
 _RANKED = ("nbest", "alternatives")  # a recogniser's guesses, best first
 _UNNAMED = ("tiers", "entries", "intervals")
+_CONTAINERS = frozenset((dict, list))
 
 Place = tuple[str, ...]  # the keys that lead to a list
 
@@ -35,8 +36,10 @@ def read_json(path: Path) -> Iterator[Entry | Declared]:
             document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise VtliveError(f"it is not valid JSON: {error}") from None
-    top = {key.strip().lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
-    said: dict[str, Any] = {key: str(top[key]) for key in ("alphabet", "language") if top.get(key)}
+    top: dict[str, Any] = (
+        {key.strip().lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
+    )
+    said: dict[str, Any] = {key: str(top[key]).strip() for key in ("alphabet", "language") if top.get(key)}
     declared = Declared(named_tiers=True, counted_in="item", **said)
     runs: dict[Place, list[_Run]] = defaultdict(list)
     _gather(document, (), {}, runs)
@@ -58,7 +61,7 @@ def _gather(value: Any, place: Place, holder: dict[str, Any], runs: dict[Place, 
     if isinstance(value, list) and value and isinstance(value[0], dict | list):
         runs[place].append(_Run(value, holder))
         for item in value[:1] if place and place[-1].lower() in _RANKED else value:
-            if isinstance(item, dict):
+            if isinstance(item, dict) and not _CONTAINERS.isdisjoint(map(type, item.values())):
                 named = (str(item["name"]),) if place == () and "name" in item and item.keys() & _UNNAMED else ()
                 _gather(item, place + named, item, runs, depth + 1)
     elif isinstance(value, dict):
@@ -109,6 +112,8 @@ def _entries(header: Header, runs: list[_Run], declared: Declared, tier: str) ->
             if not isinstance(values[header.at["label"]], str):
                 raise VtliveError(f"item {number} has no phone; a pause is an empty string")
             if in_words:
+                if not _cell(run.holder.get(starts[0])):
+                    raise VtliveError(f"item {number}: its word has no {starts[0]}")
                 values = [*values, run.holder.get(starts[0]) if at == 0 else None]
                 values += [run.holder.get(key) if at == len(run.items) - 1 else None for key in ends]
             yield number, list(map(_cell, values))

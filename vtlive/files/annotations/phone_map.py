@@ -56,8 +56,11 @@ def _read(path: Path) -> dict[str, str]:
     rows = [(number, cells) for number, cells in rows if number not in comments]
     symbol_at = min((next(at for at, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
     header, body = find_header(rows, _HEADINGS, _is_header)
-    columns = (header.at["symbol"], header.at["phone"]) if header else (symbol_at, symbol_at + 1)
-    pairs = [(number, *("".join(cells[at : at + 1]) for at in columns)) for number, cells in body]
+    symbol_at, phone_at = (header.at["symbol"], header.at["phone"]) if header else (symbol_at, symbol_at + 1)
+    pairs = [
+        (number, "".join(cells[symbol_at : symbol_at + 1]), "".join(cells[phone_at : phone_at + 1]))
+        for number, cells in body
+    ]
     in_sampa = any(shows_sampa(phone) and not is_pause(phone) for _, _, phone in pairs)
     phones: dict[str, str] = {}
     for number, symbol, phone in pairs:

@@ -94,6 +94,6 @@ def _input(row: dict[str, str], number: str, folder: Path) -> Input:
 
 def _number(row: dict[str, str], column: str) -> float:
     try:
-        return float(row[column].replace(",", "."))
+        return float(unicodedata.normalize("NFKC", row[column]).replace(",", "."))
     except ValueError:
         raise VtliveError(f"'{column}' must be a number, not '{row[column]}'") from None

@@ -71,7 +71,8 @@ def read_labels(
         return {label: phones(label, text) for label, text in written.items()}
 
     code, usual = accent_of(language).code, "xsampa" if tier.name == "MAU" else tier.declared.usual_alphabet
-    spelling, local = ("", {}) if alphabet else local_spelling({bare[label] for label in spoken}, code, usual)
+    in_order = [bare[label] if label in spoken else "" for label in tier.sequence]
+    spelling, local = ("", {}) if alphabet else local_spelling({bare[label] for label in spoken}, in_order, code, usual)
     own = {label: local[text] for label, text in bare.items() if text in local} | own
     written |= own
     readings = {name: reading(name) for name in ([alphabet] if alphabet else ALPHABETS)}

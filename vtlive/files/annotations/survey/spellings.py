@@ -5,7 +5,7 @@ Each function that doubts one returns the message for the user.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 
 from vtlive.files.annotations.survey.tier import listed
@@ -43,7 +43,7 @@ _ROMAJI = symbol_table("""
 """)
 # Plain letters that ordinary spelling uses for other sounds than the IPA does. None is a file of no stated language.
 _SPELLED = {
-    None: "c|q|ee|oo|oe|jj",
+    None: "c|q|ee|oo|oe|[aeou]y",
     "en": "c|q|x|ee|oo|ea",
     "fr": "c|q|x|ou|eu|ai|au|oi|ei|é|è|ê",
     "de": "c|q|ie|ei|eu",
@@ -51,7 +51,7 @@ _SPELLED = {
     "it": "c|q|x",
     "pt": "c|q",
     "pl": "c|q",
-    "nl": "q|[aeiou][aeiouj]",
+    "nl": "q|[aeiou][aeioujw]",
     "ja": "c|x|j",
     "zh": "[bcdghjqrvxyz]|e|i[aeu].?|u[ei]",
 }
@@ -72,23 +72,27 @@ def _base(code: str | None) -> str | None:
     return {"en-gb": "en", "cmn": "zh"}.get(code or "", code)
 
 
-def local_spelling(labels: Collection[str], code: str | None, usual: str | None) -> tuple[str, dict[str, str]]:
+def _opening_capitals(texts: list[str]) -> set[str]:
+    """A capital that only ever starts a word is no evidence: people and spreadsheets put one there."""
+    return set(_matching("[A-Z][a-z]?", set(texts))) - {text for before, text in pairwise(["", *texts]) if before}
+
+
+def local_spelling(
+    labels: set[str], texts: list[str], code: str | None, usual: str | None
+) -> tuple[str, dict[str, str]]:
     """The name of the language's own way of writing, and the IPA of those labels that show it."""
     if not all(map(str.isascii, labels)) or any(map(_XSAMPA_ONLY.search, labels)) or usual in ("ipa", "arpabet"):
         return "", {}
-    table = _SAMPA.get(code or "", {})
+    labels = labels if usual else labels - (_opening_capitals(texts) - {"Q"})
+    name, table = ("romaji", _ROMAJI) if code == "ja" else ("sampa", _SAMPA.get(code or "", {}))
+    found = {label: table[label] for label in labels if label in table}
     if code == "ja":
-        plain = all(label in _ROMAJI or re.fullmatch("[a-z]+:?", label) for label in labels)
-        name, table = (
-            "romaji",
-            _ROMAJI if plain and any(label not in "jrf" for label in _ROMAJI.keys() & labels) else {},
-        )
+        plain = all(label in found or re.fullmatch("[a-z]+:?", label) for label in labels)
+        shown = plain and ("j" not in found or bool(found.keys() - set("jrf")))  # its j alone could be the IPA's
     else:
-        name = "sampa"
-        shown = usual or any(shows_sampa(label) or (len(label) > 1 and label in table) for label in labels)
-        if not shown or ("r" in table and "4" in labels):  # a file that has X-SAMPA's tap means its trill too
-            table = {}
-    return name, {label: table[label] for label in labels if label in table}
+        shown = bool(usual) or any(map(shows_sampa, labels)) or any(len(label) > 1 for label in found)
+        shown = shown and not ("r" in found and "4" in labels)  # a file that has X-SAMPA's tap means its trill too
+    return name, found if shown else {}
 
 
 def arpabet_doubt(labels: list[str], code: str | None, from_aligner: bool) -> str | None:
@@ -96,8 +100,9 @@ def arpabet_doubt(labels: list[str], code: str | None, from_aligner: bool) -> st
         return None
     vowels = [label for label in labels if label.rstrip("012").upper() in ARPABET_VOWELS]
     if code is None:
+        ambiguous = "aa|ao[12]?" if labels[-1] == "ao" else "aa|ao[12]"  # pinyin's ao ends its syllable
         only_english = from_aligner or {"hh", "dh", "th", "jh", "dx"} & set(labels)
-        if only_english or not all(re.fullmatch("aa|ao[12]", label) for label in vowels):
+        if only_english or not all(re.fullmatch(ambiguous, label) for label in vowels):
             return None
     return (
         f"{listed(vowels or labels)} could be ARPAbet, which is English, or another language's spelling; "
@@ -119,16 +124,15 @@ def spelling_doubt(
 ) -> str | None:
     """Of labels that all read as `alphabet`, IPA or X-SAMPA."""
     code, texts = _base(code), [text for text, _ in sequence]
-    # A capital that only ever starts a word is no evidence: people and spreadsheets put one there.
-    inside = {text for before, text in pairwise(["", *texts]) if before} | (set(labels) - set(texts))
-    capitals = _matching("[A-Z][a-z:]?", labels)
+    capitals = sorted(_opening_capitals(texts).intersection(labels), key=labels.index)
     shouted = not re.search(r"[^A-Z:?]", "".join(labels)) and bool(re.search("[^AEIOU:?]", "".join(labels)))
-    evidence = [label for label in labels if shows_sampa(label) and (label in inside or label not in capitals)]
+    evidence = [label for label in labels if shows_sampa(label) and label not in capitals]
     from_tool = usual == "xsampa" or from_aligner
 
     if any("?" in label for label in labels):
         stops_only = all(label == "?" for label in labels if "?" in label) and _always(sequence, "?", True)
-        if ("?", "?") in pairwise(texts) or "??" in labels or not (evidence or (usual == "xsampa" and stops_only)):
+        expected = usual == "xsampa" or (code == "de" and ":" in "".join(labels))
+        if ("?", "?") in pairwise(texts) or "??" in labels or not (evidence or (expected and stops_only)):
             return f"where it has '?', it probably {LOST_LETTERS}. If they are glottal stops, give --alphabet xsampa"
 
     def could_be(what: str, which: Iterable[str]) -> str:
@@ -155,7 +159,11 @@ def spelling_doubt(
     if foreign:
         return could_be(f"another spelling, as its sound is {f'not one of {code}' if known else 'rare'}", foreign)
     # Consonants elsewhere, and vowels here: one that never stands where a vowel does is no vowel.
-    odd = [label for label in ("Q" if usual or code == "fr" else "yYQV") if _always(sequence, label, True)]
+    odd = [
+        label
+        for label in ("yYQV" if not usual and code in (None, "tr", "az") else "Q")
+        if _always(sequence, label, True)
+    ]
     odd += ["y"] if "y" in labels and code and code not in _WITH_VOWEL_Y else []
     if code is None:
         odd += ["L"] if _always(sequence, "L", False) else []  # Dutch
