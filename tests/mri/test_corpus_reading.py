@@ -145,6 +145,15 @@ def test_half_a_second_between_film_and_annotation_is_listed_however_long_they_a
     assert ("belong together" in "".join(map(str, load_corpus(tmp_path).problems))) == listed
 
 
+def test_a_textgrid_and_a_wav_are_preferred_to_other_files_of_their_name(tmp_path):
+    write_npz(tmp_path, 0, ["tongue"], sound=True)
+    for suffix in ("avi", "mp3", "json", "txt", "csv"):
+        (tmp_path / f"000.{suffix}").write_text("something else")
+    corpus = load_corpus(tmp_path)
+    assert corpus.problems == []
+    assert corpus.sentences[0].mfcc is not None
+
+
 def test_two_speakers_are_never_mixed_unasked(tmp_path):
     write_npz(tmp_path / "anna", 0)
     write_npz(tmp_path / "ben", 1)

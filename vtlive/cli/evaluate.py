@@ -62,18 +62,19 @@ def evaluate(
     ours = {"results.json": evaluation.is_results, "report.html": is_report}
     for name in ours:
         refuse_existing(out / name, overwrite, ours[name])
+    start = starting_models(start_from).get("phonemes")
     plan = evaluation.EvaluationPlan(
         methods or [name for name in ComparedMethod if not (model and name == ComparedMethod.paper)],
         folds or (1 if model else 5),
         epochs,
         lookahead,
-        ModelSettings("ours", steps, closures == "labelled", starting_models(start_from).get("phonemes")),
+        ModelSettings("ours", steps, closures == "labelled", start),
         load_model("phonemes", model) if model else None,
     )
     run = RunOptions(seed, choose_device(device))
     options = read_options(tier, alphabet, language, phone_map=phone_map)
     found = _corpus.read_corpus(corpus, speakers, options, pixel_mm, frame_rate, sync_shift)
-    with checkpoints_for(out, [model, plan.settings.start and plan.settings.start.folder]) as work:
+    with checkpoints_for(out, [model, start.folder if start else None]) as work:
         evaluated = evaluation.evaluate(found, plan, run, work)
         results = evaluated.results()
         texts = {"results.json": json.dumps(results, indent=1) + "\n", "report.html": report_html(evaluated, results)}

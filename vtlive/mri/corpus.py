@@ -10,7 +10,7 @@ import numpy as np
 
 from vtlive import FRAME_S
 from vtlive.audio.file import read_audio
-from vtlive.audio.mfcc import DCT, FILTERS, FLOOR, SAMPLE_RATE, power_spectra
+from vtlive.audio.mfcc import SAMPLE_RATE, band_powers, cepstra
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.annotation import Annotation, ReadOptions
 from vtlive.mri.layouts import Film, Lines, Scanner, find_speakers, frame_times, read_tracks
@@ -128,7 +128,7 @@ def _mfcc(labelled: _LabelledFilm, problems: list[Problem]) -> np.ndarray | None
     except VtliveError as error:
         problems.append(Problem(path, f"{str(error).removeprefix(f'{path}: ')}; the recording is used without sound"))
         return None
-    mfcc = np.log(power_spectra(samples) @ FILTERS + FLOOR) @ DCT
+    mfcc = cepstra(band_powers(samples))
     return mfcc[np.minimum(np.arange(needed), len(mfcc) - 1)]
 
 

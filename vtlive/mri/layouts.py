@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy.io import loadmat
 
-from vtlive.audio.file import AUDIO_SUFFIXES
+from vtlive.audio.file import SOUND_SUFFIXES, VIDEO_SUFFIXES
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.annotation import READERS, ReadOptions
 from vtlive.tract import ARTICULATORS
@@ -20,6 +20,7 @@ Layout = Literal["artspeech", "span", "npz"]
 Lines = dict[str, np.ndarray]  # articulator to (T, points, 2); NaN in a frame that lacks it
 
 _CONTOURS = "inference_contours"
+_SOUNDS = (".wav", *sorted(SOUND_SUFFIXES), *sorted(VIDEO_SUFFIXES))  # a film's own track has the scanner's noise
 _ARTSPEECH_NAMES = {"arytenoid-cartilage": "arytenoid", "arytenoid-muscle": "arytenoid"}
 _ARTSPEECH_NAMES |= {"soft-palate-midline": "soft-palate"} | {name: name for name in ARTICULATORS}
 _ARTSPEECH_PHONES = {"R-trille": "ʀ", "b-trille": "ʙ"} | dict.fromkeys(("ih", "oh", "uh", "yh"), "sil")
@@ -101,8 +102,7 @@ def _films(corpus: Path) -> Iterator[tuple[Path, Film]]:
             continue
         if sequence:
             files.sort(key=lambda path: (not path.stem.endswith("_adjusted"), not path.stem.startswith("vol_")))
-            sound = _first(files, sorted(AUDIO_SUFFIXES, key=".wav".__ne__))
-            yield folder.parent, Film("artspeech", folder, _first(files, [".textgrid"]), sound)
+            yield folder.parent, Film("artspeech", folder, _first(files, [".textgrid"]), _first(files, _SOUNDS))
             continue
         by_stem = defaultdict(list)
         for path in files:
@@ -110,7 +110,7 @@ def _films(corpus: Path) -> Iterator[tuple[Path, Film]]:
         for path in files:
             if path.suffix.lower() in (".npz", ".mat"):
                 beside = by_stem[path.stem] + by_stem.get(path.stem.removesuffix("_track"), [])
-                labels, sound = _first(beside, list(READERS)), _first(beside, sorted(AUDIO_SUFFIXES))
+                labels, sound = _first(beside, list(READERS)), _first(beside, _SOUNDS)
                 yield folder, Film(layout_of(path), path, labels, sound)
 
 
