@@ -14,7 +14,7 @@ from vtlive.learn.teacher.measured import read_speakers
 
 @pytest.fixture(scope="module")
 def speakers(data):
-    return read_speakers(data, leave_out=[folder.name for folder in (data / "mri").iterdir()])
+    return read_speakers(data, leave_out=[folder.name for folder in (data / "mri").glob("*/")])
 
 
 @pytest.mark.parametrize(("suffix", "lookahead_ms", "least"), [("TextGrid", None, 0.82), ("flac", 18, 0.76)])

@@ -74,7 +74,7 @@ class Run:
         self._read[role] = hash_files(files)
         # To a stage it also matters which file has which name.
         listing = "".join(f"{os.path.relpath(path, folder)} {hash_files([path])}" for path in files)
-        self._known[folder] = hashlib.sha256(listing.encode()).hexdigest()
+        self._known[folder] = self._known.get(folder, "") + hashlib.sha256(listing.encode()).hexdigest()
         return folder
 
     def stage(

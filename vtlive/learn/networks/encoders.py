@@ -10,7 +10,6 @@ from torch.nn.functional import hardtanh, relu
 from vtlive import FRAME_MS
 from vtlive.audio.mfcc import COEFFICIENTS, DCT
 from vtlive.engine.model import Kind
-from vtlive.learn.networks.recurrence import run_gru
 from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.timeline import TICK_MS, WINDOW_TICKS
 
@@ -92,7 +91,7 @@ class PhoneEncoder(Encoder):
     def raw(self, inputs: Tensor, hidden: Tensor | None = None) -> tuple[Tensor, Tensor]:
         phones = self.embed(inputs.reshape(-1, len(FEATURE_NAMES))).tanh()
         window = relu(self.window(phones.view(-1, self.window.in_features)))
-        memory, hidden = run_gru(self.gru, window.view(-1, inputs.shape[1], self.gru.input_size), hidden)
+        memory, hidden = self.gru(window.view(-1, inputs.shape[1], self.gru.input_size), hidden)
         both = torch.cat([window, memory.reshape(-1, self.gru.hidden_size)], 1)
         return self.head(relu(self.mix(both))).view(-1, inputs.shape[1], self.head.out_features), hidden
 
@@ -157,7 +156,7 @@ class AudioEncoder(Encoder):
         past = hidden[-1:]
         heard = torch.cat([past[..., :_HEARD], past[..., _HEARD : 2 * _HEARD], now])
         change = heard[1:] - heard[:-1]
-        memory, layers = run_gru(self.gru, self.hear(torch.cat([now, change[1:], change[:-1]], -1)), hidden[:-1])
+        memory, layers = self.gru(self.hear(torch.cat([now, change[1:], change[:-1]], -1)), hidden[:-1])
         return memory, torch.cat([layers, torch.cat([heard[-2:-1], heard[-1:], past[..., 2 * _HEARD :]], -1)])
 
     def answer(self, memory: Tensor) -> Tensor:
