@@ -12,6 +12,8 @@ from rich.console import Console
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from vtlive.learn.muon import Muon
+
 _SAVE_EVERY_S = 30.0
 _HIDDEN_UNITS = 64  # a matrix with a shorter side reads the inputs or writes the outputs
 
@@ -51,9 +53,7 @@ def _optimisers(parameters: list[nn.Parameter], schedule: Schedule) -> dict[str,
         "optimiser": adam(others, weight_decay=schedule.weight_decay, fused=True)
     }
     if matrices:
-        found["muon"] = torch.optim.Muon(
-            matrices, weight_decay=schedule.weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-        )
+        found["muon"] = Muon(matrices, schedule.weight_decay)
     return found
 
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from vtlive.learn.loop import Check, Schedule, train
-from vtlive.learn.networks.recurrence import fast_products
+from vtlive.learn.precision import fast_products
 from vtlive.mri.measures import point_error
 from vtlive.mri.run_options import RunOptions
 from vtlive.mri.sentences import Sentence, Split, fingerprint, mean_contours

@@ -20,7 +20,7 @@ from vtlive.learn.export import write_model
 from vtlive.learn.loop import Check, Schedule, train
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.learn.networks.encoders import AudioEncoder, PhoneEncoder
-from vtlive.learn.networks.recurrence import fast_products
+from vtlive.learn.precision import fast_products
 from vtlive.mri.joined_sentences import LEARNED_SIGNALS, JoinedSentences, join_sentences, without_posture
 from vtlive.mri.loss import streaming_loss
 from vtlive.mri.measures import point_error

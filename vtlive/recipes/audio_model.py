@@ -16,7 +16,7 @@ from vtlive.learn.export import write_model
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.encoders import AudioEncoder
 from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, column, load_decoder, state_ranges
-from vtlive.learn.networks.recurrence import fast_products
+from vtlive.learn.precision import fast_products
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.vtl import SHAPE
 from vtlive.recipes.audio_data.augmentation import AugmentedBatch, Augmenter

@@ -14,7 +14,7 @@ from vtlive.learn.export import write_model
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.encoders import PhoneEncoder
 from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, learn_geometry, load_decoder, state_ranges
-from vtlive.learn.networks.recurrence import fast_products
+from vtlive.learn.precision import fast_products
 from vtlive.learn.teacher import babble
 from vtlive.learn.teacher.blend import TABLE_FILE, Teacher
 from vtlive.learn.teacher.fit_table import fit_teacher

@@ -1,11 +1,6 @@
-"""Running a network while it trains."""
+"""The precision in which networks are trained."""
 
 import torch
-from torch import Tensor, nn
-
-
-def run_gru(gru: nn.GRU, inputs: Tensor, hidden: Tensor | None) -> tuple[Tensor, Tensor]:
-    return gru(inputs, hidden)
 
 
 def fast_products() -> torch.autocast:
