@@ -97,12 +97,12 @@ def test_sound_made_while_the_daemon_is_suspended_is_never_shown(virtual_microph
 
 
 def test_the_command_outlives_a_daemon_and_ends_its_stream_on_ctrl_c(virtual_microphone):
-    with PrivateDaemon() as first:
+    with PrivateDaemon(keyed=False) as first:
         address = first.address
     with mic_command(address) as command, Subscriber(address, "mic") as subscriber:
         for last in (False, True):
             wait_for(lambda: "vtlive serve" in command.stderr.readline())
-            with PrivateDaemon(address=address) as running:
+            with PrivateDaemon(address=address, keyed=False) as running:
                 try:
                     assert subscriber.receive(30).kind == "audio"
                     if last:
