@@ -6,8 +6,8 @@ import pytest
 from vtlive.phones.speak import speak
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import PASS, has_gauge
+from vtlive.studio.history import write_csv
 from vtlive.studio.lesson import Lesson
-from vtlive.studio.records import write_csv
 from vtlive.studio.store import Client
 from vtlive.studio.targets import Models, chart_entry, demonstrate, target_of
 from vtlive.studio.word_lists import Entry

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from vtlive.engine import animate
 from vtlive.errors import VtliveError
 from vtlive.studio.cutting import Take
-from vtlive.studio.records import file_name, sessions, write_csv
+from vtlive.studio.history import file_name, sessions, write_csv
 from vtlive.studio.store import SCHEMA_VERSION, Attempt, Client, Store
 
 FRAMES = animate([("ɹ", 100), ("ɛ", 200), ("d", 80)], "en")

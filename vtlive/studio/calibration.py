@@ -18,8 +18,8 @@ from vtlive.studio.contrasts import ACCENTED
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import vowel_context, vowel_versions
 from vtlive.studio.hearing import Heard
+from vtlive.studio.mouth_shape import JAW, shape_of
 from vtlive.studio.norms import SHIFTS, VOWELS, Voice, load_norms
-from vtlive.studio.shape import JAW, shape_of
 from vtlive.studio.targets import Models, Target
 from vtlive.studio.vowel_space import held_pose
 
@@ -45,20 +45,20 @@ PROMPTS = (
 )
 
 
-class Sample(msgspec.Struct):
+class VowelSample(msgspec.Struct):
     vowel: str
     strays: list[float]  # (10,) from the vowel's norm
     shape: list[float]
     contours: bytes  # float32 (articulators, 50, 2), as the audio model drew it
 
 
-Answer = Sample | tuple[float, float] | None  # to a prompt: a vowel, the sentence, or nothing of use
+Answer = VowelSample | tuple[float, float] | None  # to a prompt: a vowel, the sentence, or nothing of use
 
 
 class Calibration(msgspec.Struct):
     format_version: int
     model: str  # the fingerprint of the audio model; with another, only the formants still hold
-    samples: list[Sample]
+    samples: list[VowelSample]
     sentence: tuple[float, float] | None  # how its log F3 and pitch stray from the norm
 
     def to_bytes(self) -> bytes:
@@ -86,7 +86,7 @@ class Calibration(msgspec.Struct):
 class Correction:
     """Moves the estimated shapes near each sample toward the model's own shape for that vowel."""
 
-    def __init__(self, samples: Sequence[Sample], models: Models) -> None:
+    def __init__(self, samples: Sequence[VowelSample], models: Models) -> None:
         self._anchors = np.array([sample.shape for sample in samples])
         wanted = np.array([held_pose(models.phonemes, sample.vowel, "en").contours.ravel() for sample in samples])
         errors = wanted - np.array([np.frombuffer(sample.contours, np.float32) for sample in samples])
@@ -103,7 +103,7 @@ class Correction:
         return replace(frames, contours=(frames.contours + room[:, None, None, None] * moves).astype(np.float32))
 
 
-def sample_of(heard: Heard, target: Target, models: Models) -> Sample | None:
+def sample_of(heard: Heard, target: Target, models: Models) -> VowelSample | None:
     """None if it is not that vowel, as far as the gauge can tell without knowing the voice."""
     norms, versions, own = load_norms(), vowel_versions(target, models.phonemes), VOWELS.index(target.sound)
     rows = versions.rows_of(path := heard.align(versions)[0])
@@ -116,10 +116,10 @@ def sample_of(heard: Heard, target: Target, models: Models) -> Sample | None:
         return None
     middle = heard.frames[rows[len(rows) // 4] : rows[-1 - len(rows) // 4] + 1]
     shape = shape_of(middle)[:, : JAW + 1].mean(0).tolist()
-    return Sample(target.sound, (measured - means[own]).tolist(), shape, middle.contours.mean(0).tobytes())
+    return VowelSample(target.sound, (measured - means[own]).tolist(), shape, middle.contours.mean(0).tobytes())
 
 
-def _sentence(heard: Heard) -> tuple[float, float] | None:
+def _sentence_strays(heard: Heard) -> tuple[float, float] | None:
     """It has no r, so its F3 tells the size of the tract and little else."""
     rows = np.flatnonzero(heard.voiced & (heard.level_db > heard.level_db.max() - 10))
     if len(rows) < 15:
@@ -131,7 +131,7 @@ def _sentence(heard: Heard) -> tuple[float, float] | None:
 
 
 def calibrate(answers: Sequence[Answer], models: Models) -> Calibration:
-    samples = [each for each in answers if isinstance(each, Sample)]
+    samples = [each for each in answers if isinstance(each, VowelSample)]
     if len(samples) < 2:
         raise VtliveError("Calibration needs two of the three vowels. Try again, or do without it.")
     sentence = next((each for each in answers if isinstance(each, tuple)), None)
@@ -141,4 +141,4 @@ def calibrate(answers: Sequence[Answer], models: Models) -> Calibration:
 def answer(prompt: Prompt, take: Take, models: Models) -> Answer:
     """What a take tells of the voice; None if it was not what the prompt asked for."""
     heard = Heard(take, models.audio)
-    return sample_of(heard, prompt.vowel, models) if prompt.vowel else _sentence(heard)
+    return sample_of(heard, prompt.vowel, models) if prompt.vowel else _sentence_strays(heard)

@@ -15,9 +15,9 @@ from vtlive.engine import Frames, Model
 from vtlive.phones import Phone, parse_phone
 from vtlive.studio import contrasts
 from vtlive.studio.acoustics import formants_hz, has_dull_burst, is_clipped, is_wide_band
-from vtlive.studio.hearing import Heard, Versions
+from vtlive.studio.hearing import Heard, WordVersions
+from vtlive.studio.mouth_shape import shape_of
 from vtlive.studio.norms import MIDDLE, SHIFTS, VOWELS, Voice, context, load_norms, steady
-from vtlive.studio.shape import shape_of
 from vtlive.studio.targets import Target
 
 PASS = 70
@@ -43,7 +43,7 @@ class Verdict(NamedTuple):
 class Gauge(ABC):
     live = True  # whether it can follow a voice, or only judge afterwards
 
-    def __init__(self, target: Target, versions: Versions) -> None:
+    def __init__(self, target: Target, versions: WordVersions) -> None:
         self.sound, self.needs_high_band = contrasts.practised_sound(target), target.segment.sibilant
         self.versions, self.shows_f3 = versions, self.sound in ("ɹ", "w", "ɝ")
 
@@ -88,19 +88,19 @@ class ConsonantGauge(Gauge):
         self._hints = contrasts.SUBSTITUTES[sound]
         right = ["ɹ", "ɻ"] if sound == "ɹ" else [sound]
         sounds = [parse_phone(each, "ipa", "en") for each in (*right, *self._hints)]
-        super().__init__(target, Versions(model, target.phones, target.focus, sounds))
+        super().__init__(target, WordVersions(model, target.phones, target.focus, sounds))
         self.live, self._right = target.segment.manner not in ("stop", "nasal"), len(right)
         after = target.phones[target.focus + 1 :]
         self._released_t = sound == "t" and bool(after) and after[0].segments[0].manner == "vowel"
-        self._shapes = self.versions.outlines[..., :-1]
-        middle = self.versions.middles[target.focus]
-        others = np.r_[0, np.delete(self.versions.middles, target.focus)]
+        self._shapes = self.versions.features[..., :-1]
+        middle = self.versions.middle_rows[target.focus]
+        others = np.r_[0, np.delete(self.versions.middle_rows, target.focus)]
         poses, rest = self._shapes[:, middle], self._shapes[0, others]
-        # The rest of the word must not move the needle, unless it is the same sound again.
+        # The rest of the word must not move the live score, unless it is the same sound again.
         self._poses = np.r_[poses, rest[np.linalg.norm(rest - poses[0], axis=1) > 8]]
 
     def _judge(self, heard: Heard, path: np.ndarray, rows: np.ndarray) -> Verdict:
-        said, shapes = heard.outline[rows, :-1].ravel(), self._shapes[:, path[rows]].reshape(len(self._shapes), -1)
+        said, shapes = heard.features[rows, :-1].ravel(), self._shapes[:, path[rows]].reshape(len(self._shapes), -1)
         positions = _positions(said, shapes[: self._right], shapes[self._right :])
         f3_hz = self._f3_hz(heard, rows)
         if f3_hz and heard.voiced[rows].sum() >= _STEADY_FRAMES:
@@ -138,15 +138,15 @@ def vowel_context(target: Target) -> np.ndarray:
     )
 
 
-def vowel_versions(target: Target, model: Model) -> Versions:
+def vowel_versions(target: Target, model: Model) -> WordVersions:
     """They do not depend on the vowel, so finding it cannot favour the target."""
     return _vowel_versions(model, target.phones[: target.focus], target.phones[target.focus + 1 :])
 
 
 @lru_cache(maxsize=64)
-def _vowel_versions(model: Model, before: tuple[Phone, ...], after: tuple[Phone, ...]) -> Versions:
+def _vowel_versions(model: Model, before: tuple[Phone, ...], after: tuple[Phone, ...]) -> WordVersions:
     vowels = [parse_phone(each, "ipa", "en") for each in _STAND_INS]
-    return Versions(model, (*before, vowels[0], *after), len(before), vowels)
+    return WordVersions(model, (*before, vowels[0], *after), len(before), vowels)
 
 
 class VowelGauge(Gauge):

@@ -12,8 +12,8 @@ from vtlive.studio.alignment import distances, smooth_rows, warp
 from vtlive.studio.calibration import Calibration, Correction
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import Verdict, gauge_for, has_gauge
-from vtlive.studio.hearing import Heard, outline
-from vtlive.studio.shape import TONGUE, shape_of
+from vtlive.studio.hearing import Heard, alignment_features
+from vtlive.studio.mouth_shape import TONGUE, shape_of
 from vtlive.studio.store import Attempt, Client
 from vtlive.studio.targets import Models, Target, demonstrate, is_r
 from vtlive.studio.vowel_space import held_pose, vowel_space
@@ -65,7 +65,7 @@ class Lesson:
             self._curl = curled.contours - self._bunched.contours
 
     @property
-    def promise(self) -> str:
+    def gauge_caption(self) -> str:
         """What the gauge will do, in a few words."""
         if self.gauge is None:
             return "No gauge for this"
@@ -80,7 +80,7 @@ class Lesson:
         validated = self.gauge.sound in contrasts.VALIDATED and self.target.language == "en"
         return "" if validated else "The gauge is untested for this sound."
 
-    def is_of(self, attempt: Attempt) -> bool:
+    def is_target_of(self, attempt: Attempt) -> bool:
         return Target(attempt.word, attempt.ipa, attempt.focus, attempt.language) == self.target
 
     def portray(self, frames: Frames) -> Frames:
@@ -108,7 +108,7 @@ class Lesson:
     def in_step(self, frames: Frames) -> tuple[Frames, int]:
         """The model, frame for frame with an attempt, and the row at which both are in the practised sound."""
         model = self.model.frames
-        path = warp(distances(outline(frames), outline(model)))
+        path = warp(distances(alignment_features(frames), alignment_features(model)))
         away = np.abs(path - self.model.row)
         nearest = np.flatnonzero(away <= away.min() + 1)
         return interpolate(model, smooth_rows(path)), int(nearest[len(nearest) // 2])

@@ -6,7 +6,7 @@ import numpy as np
 
 from vtlive.engine import Frames, Model, replay_phones
 from vtlive.phones import INVENTORIES, TimedPhone, parse_phone
-from vtlive.studio.shape import JAW, shape_of
+from vtlive.studio.mouth_shape import JAW, shape_of
 
 _STIFFNESS_MM2 = 60.0  # keeps the map to the large movements, so that the dot does not shake
 _SPEECH_DB = -60.0

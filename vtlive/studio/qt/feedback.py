@@ -131,7 +131,7 @@ class Feedback(QObject):
         latest, lesson = self._session.latest, self._session.lesson
         if not self._session.practising:
             return
-        if latest and lesson and lesson.is_of(latest):
+        if latest and lesson and lesson.is_target_of(latest):
             if self._verdict is None or self._verdict.id != latest.id:
                 job = partial(self._key_frame, lesson, latest)
                 self._session.records.run(job, partial(self._hold, latest), lambda _: None)  # it may be discarded
@@ -156,7 +156,7 @@ class Feedback(QObject):
             self.reading, self.f3_hz, self.hint = reading_of(attempt), attempt.f3_hz, attempt.hint or attempt.doubt
         else:
             self.reading, self.f3_hz, self.hint = (
-                (None, lesson.promise if lesson else ""),
+                (None, lesson.gauge_caption if lesson else ""),
                 None,
                 lesson.why_no_gauge if lesson else "",
             )

@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from vtlive.studio.gauge import PASS
+from vtlive.studio.history import shown_score
 from vtlive.studio.qt.style import RATING_COLOURS
-from vtlive.studio.records import shown_score
 from vtlive.studio.store import Rating
 from vtlive.view.ink import Ink
 

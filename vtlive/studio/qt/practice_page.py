@@ -8,13 +8,13 @@ from typing import get_args
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from vtlive.audio.file import AUDIO_SUFFIXES
+from vtlive.studio.history import sessions
 from vtlive.studio.qt.feedback import Feedback
 from vtlive.studio.qt.gauges import Tally
 from vtlive.studio.qt.player import SLOW
 from vtlive.studio.qt.session import Session
 from vtlive.studio.qt.stage import Stage
 from vtlive.studio.qt.style import button, choose_file, column, label, row, shortcut
-from vtlive.studio.records import sessions
 from vtlive.studio.store import Attempt, Rating
 
 Act = Callable[[Attempt], object]

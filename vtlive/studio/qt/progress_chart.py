@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 
+from vtlive.studio.history import PracticeSession
 from vtlive.studio.qt.gauges import Drawn, dot, pen
-from vtlive.studio.records import Session
 from vtlive.view.ink import Ink
 
 _SERIES = (("gauge", "flow", "Gauge, median"), ("correct_percent", "voice", "Rated correct, %"))
 
 
-def draw_progress(ink: Ink, area: QRectF, sessions: Sequence[Session], size_px: float) -> None:
+def draw_progress(ink: Ink, area: QRectF, sessions: Sequence[PracticeSession], size_px: float) -> None:
     plot = area.adjusted(3 * size_px, 3.4 * size_px, -size_px, -4.2 * size_px)
     for value in range(0, 101, 25):
         y = plot.bottom() - plot.height() * value / 100
@@ -46,7 +46,7 @@ def draw_progress(ink: Ink, area: QRectF, sessions: Sequence[Session], size_px: 
 class ProgressChart(Drawn):
     def __init__(self) -> None:
         super().__init__()
-        self.sessions: Sequence[Session] = ()
+        self.sessions: Sequence[PracticeSession] = ()
 
     def draw(self, ink: Ink, area: QRectF) -> None:
         draw_progress(ink, area, self.sessions, 16)

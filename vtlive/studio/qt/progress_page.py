@@ -8,11 +8,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from vtlive.studio.history import file_name, sessions, shown_score, write_csv
+from vtlive.studio.qt.pdf_report import write_report
 from vtlive.studio.qt.progress_chart import ProgressChart
-from vtlive.studio.qt.report import write_report
 from vtlive.studio.qt.session import Session
 from vtlive.studio.qt.style import button, card, choose_file, column, label, named, row
-from vtlive.studio.records import file_name, sessions, shown_score, write_csv
 
 
 class ProgressPage(QWidget):

@@ -16,6 +16,7 @@ from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output
 from vtlive.files.owner_only import make_private_file
 from vtlive.studio.cutting import Take
+from vtlive.studio.history import file_name, sessions, shown_score
 from vtlive.studio.lesson import Lesson
 from vtlive.studio.qt.feedback import Feedback, Picture
 from vtlive.studio.qt.gauges import MARKS
@@ -24,7 +25,6 @@ from vtlive.studio.qt.practice_page import Act, RatingButtons
 from vtlive.studio.qt.session import Session
 from vtlive.studio.qt.stage import LOOK, Mouth
 from vtlive.studio.qt.style import button, card, choose_file, column, label, named, row
-from vtlive.studio.records import file_name, sessions, shown_score
 from vtlive.studio.store import MAX_NOTE_LENGTH, Attempt
 from vtlive.studio.targets import Target
 from vtlive.view.look import Region

@@ -14,7 +14,7 @@ from vtlive.errors import VtliveError
 from vtlive.studio.cutting import Take, cut_file
 from vtlive.studio.gauge import has_gauge
 from vtlive.studio.lesson import Lesson
-from vtlive.studio.qt.listener import Listener, Purpose
+from vtlive.studio.qt.capture import Capture, Purpose
 from vtlive.studio.qt.player import Player
 from vtlive.studio.qt.worker import Worker
 from vtlive.studio.store import MAX_NOTE_LENGTH, Attempt, Client, Rating, Store
@@ -38,7 +38,7 @@ class Session(QObject):
         super().__init__()
         self.store, self.models = store, Models.load(model_folder)
         self.records, self.lessons, self.exports = (Worker(self.tell) for _ in range(3))
-        self.listener = Listener(self.tell, join, model_folder, self.models.audio.name)
+        self.listener = Capture(self.tell, join, model_folder, self.models.audio.name)
         self.player = Player(self.tell)
         self.client: Client | None = None
         self.entries: Sequence[Entry] = ()

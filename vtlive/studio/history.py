@@ -21,7 +21,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Session:
+class PracticeSession:
     attempts: tuple[Attempt, ...]
 
     @property
@@ -57,7 +57,7 @@ def shown_score(score: float | None) -> int | None:
     return None if score is None else int(score)
 
 
-def sessions(attempts: Sequence[Attempt], sound: str | None = None) -> list[Session]:
+def sessions(attempts: Sequence[Attempt], sound: str | None = None) -> list[PracticeSession]:
     """Attempts in order of time, grouped; with `sound`, only those at it."""
     groups: list[list[Attempt]] = []
     for attempt in attempts:
@@ -65,7 +65,7 @@ def sessions(attempts: Sequence[Attempt], sound: str | None = None) -> list[Sess
             groups.append([])
         groups[-1].append(attempt)
     chosen = (tuple(attempt for attempt in group if sound in (None, attempt.sound)) for group in groups)
-    return [Session(group) for group in chosen if group]
+    return [PracticeSession(group) for group in chosen if group]
 
 
 def file_name(*parts: str, suffix: str) -> str:

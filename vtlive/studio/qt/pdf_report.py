@@ -9,10 +9,10 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPageSize, QPainter, QPdfWriter
 
 from vtlive.files.output import atomic_output
 from vtlive.files.owner_only import make_private_file
+from vtlive.studio.history import PracticeSession, sessions, shown_score
 from vtlive.studio.qt.gauges import pen
 from vtlive.studio.qt.progress_chart import draw_progress
 from vtlive.studio.qt.style import LIMITS
-from vtlive.studio.records import Session, sessions, shown_score
 from vtlive.studio.store import Attempt, Client
 from vtlive.view.ink import Ink
 
@@ -42,7 +42,7 @@ def write_report(
         partial.write_bytes(buffer.data().data())
 
 
-def _draw(ink: Ink, height: float, client: Client, days: Sequence[Session], sound: str | None) -> None:
+def _draw(ink: Ink, height: float, client: Client, days: Sequence[PracticeSession], sound: str | None) -> None:
     ink.text(client.name, 0, 18, 28, bold=True, room_px=_WIDTH)
     about = ["Practice report", f"/{sound}/" if sound else "all sounds", f"{date.today():%d %B %Y}"]
     about.append(f"sessions: {len(days)}, attempts: {sum(len(day.attempts) for day in days)}")
@@ -64,7 +64,7 @@ def _draw(ink: Ink, height: float, client: Client, days: Sequence[Session], soun
     _paragraph(ink, foot, QRectF(0, height - 44, _WIDTH, 44), 10, "quiet")
 
 
-def _cells(day: Session) -> list[str]:
+def _cells(day: PracticeSession) -> list[str]:
     sounds = " ".join(dict.fromkeys(attempt.sound for attempt in day.attempts))
     correct = f"{day.correct} of {day.rated} ({day.correct_percent:.0f} %)" if day.rated else "–"
     gauge = "–" if day.gauge is None else str(shown_score(day.gauge))

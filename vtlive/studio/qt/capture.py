@@ -24,7 +24,7 @@ _RECENT_BLOCKS = 8
 _NEWEST_FRAMES = 12  # after a stall, older ones are not worth drawing
 
 
-class Listener(QObject):
+class Capture(QObject):
     """Each take goes, in the window's thread, to the purpose that was set when its sound began."""
 
     framed = Signal(object)  # Frames
