@@ -118,7 +118,7 @@ def _speakers_differ_from(known: list[Device]) -> bool:
         now = _devices("output", *json.loads(printed))
     except (subprocess.SubprocessError, OSError, ValueError):
         return False
-    return [replace(device, number=0) for device in now] != [replace(device, number=0) for device in known]
+    return {replace(device, number=0) for device in now} != {replace(device, number=0) for device in known}
 
 
 def _devices(kind: Kind, found: Iterable[dict], host_apis: list[dict], default: int) -> list[Device]:
