@@ -43,7 +43,8 @@ class VirtualMicrophone:
     def plug_in(self):
         # Without `norewinds` an idle sink renders two seconds ahead, and a new listener waits that long for sound.
         modules = ["-L", "module-null-sink sink_name=mic norewinds=1", "-L", "module-native-protocol-unix"]
-        command = ["pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no", *modules]
+        # With shared memory, libpulse can deadlock in a client whose server dies while it holds a block.
+        command = ["pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm=yes", *modules]
         self._server = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         wait_for(lambda: subprocess.run(["pactl", "info"], capture_output=True).returncode == 0)
 
