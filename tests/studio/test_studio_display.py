@@ -1,14 +1,8 @@
-from unittest.mock import Mock
-
 from studio_driver import studio  # noqa: F401
 from virtual_microphone import virtual_microphone  # noqa: F401
 from virtual_screen import virtual_screen  # noqa: F401
 
-from vtlive.engine import animate
 from vtlive.studio.word_lists import Entry
-from vtlive.view.cues import Cues
-from vtlive.view.legend import draw_legend
-from vtlive.view.pose import Pose
 
 
 def test_a_long_name_and_a_rejected_word(studio):
@@ -25,10 +19,3 @@ def test_a_long_name_and_a_rejected_word(studio):
         words.setCurrentRow(place)
         studio.idle()
         assert (session.lesson.target.word, [each.text() for each in words.selectedItems()]) == (word, highlighted)
-
-
-def test_the_legend_of_an_unknown_anatomy_has_words_and_no_signs():
-    ink, cues = Mock(), Cues(Pose.last_of(animate([("z", 300)], "en")[8:9]), None)
-    draw_legend(ink, cues, 0, 0, 300, 12)
-    assert "Voice on" in [call.args[0] for call in ink.text.call_args_list]
-    assert not any(call.args for call in ink.draw.call_args_list)

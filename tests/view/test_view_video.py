@@ -16,8 +16,8 @@ from vtlive.cli import main
 from vtlive.engine import Frames, animate
 from vtlive.errors import VtliveError
 from vtlive.files.source import open_source
-from vtlive.view.ink import blank_image, pixels
 from vtlive.view.look import Look
+from vtlive.view.painters.qpainter import blank_image, pixels
 from vtlive.view.video import Clip, VideoOptions, render_video
 
 pytestmark = [pytest.mark.usefixtures("virtual_screen"), pytest.mark.filterwarnings("error::DeprecationWarning")]

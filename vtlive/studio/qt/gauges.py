@@ -11,7 +11,7 @@ from vtlive.studio.gauge import PASS
 from vtlive.studio.history import shown_score
 from vtlive.studio.qt.style import RATING_COLOURS
 from vtlive.studio.store import Rating
-from vtlive.view.ink import Ink
+from vtlive.view.painters.qpainter import QtPainter as Ink
 
 _SWEEP = 200  # degrees of the dial
 _QUIETEST_DB = -65.0

@@ -14,8 +14,8 @@ from PySide6.QtGui import QBrush, QImage, QPainter
 
 from vtlive.engine import load_model
 from vtlive.files.output import atomic_output, holds_only, refuse_existing
-from vtlive.view.ink import blank_image
 from vtlive.view.look import Look
+from vtlive.view.painters.qpainter import blank_image
 from vtlive.view.scene import Scene
 
 NAME = "vtlive studio"

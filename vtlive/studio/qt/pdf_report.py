@@ -14,7 +14,7 @@ from vtlive.studio.qt.gauges import pen
 from vtlive.studio.qt.progress_chart import draw_progress
 from vtlive.studio.qt.style import LIMITS
 from vtlive.studio.store import Attempt, Client
-from vtlive.view.ink import Ink
+from vtlive.view.painters.qpainter import QtPainter as Ink
 
 _WIDTH = 700  # the page is laid out in units of which its text's width has this many
 _ROWS = 10

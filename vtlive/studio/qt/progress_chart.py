@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 
 from vtlive.studio.history import PracticeSession
 from vtlive.studio.qt.gauges import Drawn, dot, pen
-from vtlive.view.ink import Ink
+from vtlive.view.painters.qpainter import QtPainter as Ink
 
 _SERIES = (("gauge", "flow", "Gauge, median"), ("correct_percent", "voice", "Rated correct, %"))
 

@@ -10,8 +10,8 @@ from vtlive.studio.qt.feedback import Feedback, Picture
 from vtlive.studio.qt.gauges import Dial, Drawn
 from vtlive.studio.qt.style import Part, column, label, row, style_sheet
 from vtlive.studio.qt.vowel_chart import VowelChart
-from vtlive.view.ink import Ink
 from vtlive.view.look import Look, Region
+from vtlive.view.painters.qpainter import QtPainter as Ink
 from vtlive.view.widget import SceneWidget
 
 LOOK = Look(close=True, legend=False, symbol=False)

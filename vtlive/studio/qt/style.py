@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
 )
 
 from vtlive.errors import VtliveError
-from vtlive.view.ink import font_family
 from vtlive.view.look import PALETTES
+from vtlive.view.painters.lettering import font_family
 
 LIMITS = (
     "The picture and the gauge are an estimate from sound, not a diagnosis. The consonant gauges are not "

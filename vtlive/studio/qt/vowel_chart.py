@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 
 from vtlive.studio.qt.gauges import Drawn, dot, pen
 from vtlive.studio.vowel_space import VowelSpace
-from vtlive.view.ink import Ink, Shape
+from vtlive.view.painters.qpainter import QtPainter as Ink
+from vtlive.view.picture.display_list import Shape
 
 _TRAIL = 14
 _SLANT = 0.4  # of the front edge

@@ -14,7 +14,7 @@ from vtlive.engine import Frames, load_model, replay_phones
 from vtlive.engine.model import Kind
 from vtlive.errors import VtliveError
 from vtlive.view.look import Region
-from vtlive.view.traces import SPAN_FRAMES
+from vtlive.view.picture.traces import SPAN_FRAMES
 
 if TYPE_CHECKING:
     from vtlive.files.source import Source

@@ -15,8 +15,8 @@ from PySide6.QtSvg import QSvgGenerator
 
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output, holds_only, refuse_existing, refuse_inputs
-from vtlive.view.ink import blank_image
 from vtlive.view.look import Look
+from vtlive.view.painters.qpainter import blank_image
 from vtlive.view.scene import Scene
 from vtlive.view.video import encode
 from vtlive.view.video.clip import Clip, Reel

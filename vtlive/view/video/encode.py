@@ -13,7 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PySide6.QtGui import QImage
 
 from vtlive.errors import VtliveError
-from vtlive.view.ink import pixels
+from vtlive.view.painters.qpainter import pixels
 from vtlive.view.video.clip import Sound
 from vtlive.view.video.mark import mark
 

@@ -1,3 +1,0 @@
-from vtlive.view.picture.cues import Cues
-
-__all__ = ["Cues"]

@@ -1,3 +1,0 @@
-from vtlive.view.picture.posture import Posture as Pose
-
-__all__ = ["Pose"]

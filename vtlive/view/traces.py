@@ -1,3 +1,0 @@
-from vtlive.view.picture.traces import SPAN_FRAMES
-
-__all__ = ["SPAN_FRAMES"]
