@@ -178,6 +178,7 @@ def test_a_title_stays_text_in_an_svg(tmp_path):
     title = '<script>&"x"</script>'
     assert render("--ipa", "su", "--title", title, "--hold", "s", "-o", tmp_path / "a.svg") == 0
     assert ET.parse(tmp_path / "a.svg").find("{*}desc").text.startswith(f"{title}. [s]. Tongue near")
+    assert ET.parse(tmp_path / "a.svg").find(".//*[@class='title']/{*}text").text == title
 
 
 @pytest.mark.parametrize(("text", "language", "shown"), [("red", "en", "ɹ"), ("rue", "fr", "ʁ"), ("perro", "es", "r")])

@@ -27,10 +27,6 @@ class Scene(Composer):
         require_fonts(" ".join(title_lines(words, 2)))
         self._title = words
 
-    @property
-    def description(self) -> str:
-        return self.compose(640, 360).description
-
     def image(self, width: int, height: int) -> QImage:
         image = blank_image(width, height, self.look.transparent)
         with QPainter(image) as painter:

@@ -6,7 +6,6 @@ import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGlyphRun, QPainterPath, QTextLayout
 
 from vtlive.errors import VtliveError
@@ -86,17 +85,11 @@ def line_width(words: str, size_px: int, bold: bool) -> float:
     return typeset(words, size_px, bold)[1]
 
 
-def line_path(words: str, size_px: int, bold: bool) -> QPainterPath:
-    path = QPainterPath()
-    path.setFillRule(Qt.FillRule.WindingFill)
-    path.addText(0, 0, typeset(words, size_px, bold)[0], words)
-    return path
-
-
 def line_outline(words: str, size_px: int, bold: bool) -> str:
     """As SVG's path data. It is empty if there is an emoji in colour, which has no outline."""
     if any(not run.rawFont().fontTable(table).isEmpty() for run in _runs(words) for table in ("CBLC", "CPAL", "sbix")):
         return ""
-    path = line_path(words, size_px, bold)
+    path = QPainterPath()
+    path.addText(0, 0, typeset(words, size_px, bold)[0], words)
     points = map(path.elementAt, range(path.elementCount()))
     return "".join(f"{'MLC '[point.type.value]}{point.x:.2f} {point.y:.2f}" for point in points)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPen, 
 from shiboken6 import VoidPtr
 
 from vtlive.view.look import PALETTES, Theme
-from vtlive.view.painters.lettering import line_path, line_width, typeset
+from vtlive.view.painters.lettering import line_width, typeset
 from vtlive.view.picture.display_list import DASHES, DisplayList, Group, Item, Patch, Rect, Shape, Text
 
 _WINDING = Qt.FillRule.WindingFill
@@ -69,11 +69,8 @@ class QtPainter:
 
     def __init__(self, painter: QPainter, theme: Theme, stills: Stills | None = None) -> None:
         self.painter, self.theme, self._transparent = painter, theme, False
-        engine = painter.paintEngine().type()
-        self._stills = (
-            stills if engine == QPaintEngine.Type.Raster and painter.device().devicePixelRatio() == 1 else None
-        )
-        self._outlines = engine == QPaintEngine.Type.SVG  # its reader may lack the font
+        raster = painter.paintEngine().type() == QPaintEngine.Type.Raster and painter.device().devicePixelRatio() == 1
+        self._stills = stills if raster else None
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def colour(self, role: str, alpha: float = 1.0) -> QColor:
@@ -118,13 +115,9 @@ class QtPainter:
         if card:
             self.draw(card)
         font, width = typeset(text.words, size, text.bold)
-        start = QPointF(x - text.align * width, base)
-        if self._outlines:
-            self.painter.fillPath(line_path(text.words, size, text.bold).translated(start), self.colour(text.fill))
-        else:
-            self.painter.setFont(font)
-            self.painter.setPen(self.colour(text.fill))
-            self.painter.drawText(start, text.words)
+        self.painter.setFont(font)
+        self.painter.setPen(self.colour(text.fill))
+        self.painter.drawText(QPointF(x - text.align * width, base), text.words)
 
     def _group(self, group: Group) -> None:
         painter, clip = self.painter, group.clip and _rect(group.clip).toRect()

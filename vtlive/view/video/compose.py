@@ -5,18 +5,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 import av
 import numpy as np
-from PySide6.QtCore import QBuffer, QRect, QSize
 from PySide6.QtGui import QImage, QPainter
-from PySide6.QtSvg import QSvgGenerator
 
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output, holds_only, refuse_existing, refuse_inputs
 from vtlive.view.look import Look
+from vtlive.view.painters.lettering import line_outline, line_width
 from vtlive.view.painters.qpainter import blank_image
+from vtlive.view.painters.svg import svg_document
 from vtlive.view.scene import Scene
 from vtlive.view.video import encode
 from vtlive.view.video.clip import Clip, Reel
@@ -97,6 +98,8 @@ class _Stage:
         self._reels, self._scenes = [Reel(clip) for clip in clips], [Scene(options.look) for _ in clips]
         for scene, clip in zip(self._scenes, clips, strict=True):
             scene.kind, scene.title, scene.target, scene.region = clip.kind, clip.title, clip.target, clip.region
+        edges = [self._size[0] * number // len(clips) for number in range(len(clips) + 1)]
+        self._places = list(zip(self._scenes, pairwise(edges), strict=True))
 
     def _show(self, instants_s: Sequence[float], clock_s: float) -> None:
         """Instants may not go back from one call to the next."""
@@ -106,12 +109,10 @@ class _Stage:
             scene.clock_s = clock_s
 
     def _paint(self, painter: QPainter) -> None:
-        width, height = self._size
-        edges = [width * number // len(self._scenes) for number in range(len(self._scenes) + 1)]
-        for number, scene in enumerate(self._scenes):
+        for scene, (left, right) in self._places:
             painter.save()
-            painter.translate(edges[number], 0)
-            scene.paint(painter, edges[number + 1] - edges[number], height)
+            painter.translate(left, 0)
+            scene.paint(painter, right - left, self._size[1])
             painter.restore()
 
     def image(self, instants_s: Sequence[float], clock_s: float) -> QImage:
@@ -122,17 +123,9 @@ class _Stage:
         return image
 
     def svg(self, instants_s: Sequence[float]) -> bytes:
-        buffer, page = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the version that can clip
-        page.setOutputDevice(buffer)
-        page.setSize(QSize(*self._size))
-        page.setResolution(96)
-        page.setViewBox(QRect(0, 0, *self._size))
         self._show(instants_s, 0)
-        page.setTitle("The vocal tract")
-        page.setDescription(" | ".join(scene.description for scene in self._scenes))
-        with QPainter(page) as painter:
-            self._paint(painter)
-        return bytes(buffer.data().data())
+        pages = [scene.compose(right - left, self._size[1]) for scene, (left, right) in self._places]
+        return svg_document(pages, line_width, line_outline)
 
 
 def render_video(
