@@ -86,7 +86,7 @@ def cpu(client, daemon_process, seconds, mfcc):
 
 
 def live(sound, seconds):
-    with VirtualMicrophone() as microphone, PrivateDaemon() as daemon, Client(daemon.address, 20) as client:
+    with VirtualMicrophone() as microphone, PrivateDaemon(keyed=False) as daemon, Client(daemon.address, 20) as client:
         daemon_process = psutil.Process(daemon.process.pid)
         microphone.play(np.resize(sound, round(4 * (seconds + 4) * RATE)), RATE)
         for mfcc in (False, True):

@@ -26,11 +26,11 @@ from vtlive.audio.file import read_audio
 from vtlive.audio.mfcc import SAMPLE_RATE
 from vtlive.engine import Frames, animate, load_model, replay_audio
 from vtlive.files import read_phones
-from vtlive.fit import descent, paper
+from vtlive.fit import descent, random_search
 from vtlive.fit.original import listen
 from vtlive.fit.result import frames_of
 from vtlive.fit.start import find_start
-from vtlive.fit.targets import GROUPS, HIGH, LOW, NAMES, SCALE, Targets, time_constants_s
+from vtlive.fit.target_approximation import GROUPS, HIGH, LOW, NAMES, SCALE, Targets, time_constants_s
 from vtlive.learn import vtl
 from vtlive.learn.teacher.measured import from_contours
 from vtlive.learn.vtl import SHAPE
@@ -110,7 +110,7 @@ def run_paper(data, items):
     samples, phones = sequence(data, items["talkers"][0])
     began_s, original, curve = time.process_time(), listen(samples), []
     labels, ends_s = [one.phone.symbol for one in phones], np.cumsum([one.duration_ms for one in phones]) / 1000
-    for tries, tried in enumerate(paper.search(original, labels, ends_s, labelled=True)):
+    for tries, tried in enumerate(random_search.search(original, labels, ends_s, labelled=True)):
         if (cpu_s := time.process_time() - began_s) > PAPER_S:
             break
         if not curve or tried.error < curve[-1][1]:

@@ -21,12 +21,12 @@ from vtlive.audio.file import read_audio
 from vtlive.audio.resample import resample
 from vtlive.errors import VtliveError
 from vtlive.files import read_phones
-from vtlive.studio.calibration import Correction, calibrate, sample_of
+from vtlive.studio.calibration import ShapeCorrection, calibrate, sample_of
 from vtlive.studio.contrasts import ACCENTED
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import PASS, UNLIKE, gauge_for
-from vtlive.studio.hearing import Heard
-from vtlive.studio.targets import Models, Target
+from vtlive.studio.hearing import HeardTake
+from vtlive.studio.practice_target import Models, Target
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "tests/studio")]
 
@@ -95,7 +95,7 @@ def vowels(data, models):
     with (data / "vowels" / "vowels.csv").open(encoding="utf-8") as file:
         rows = {(row["speaker"], row["vowel"]): row for row in csv.DictReader(file)}
     heard = {
-        key: Heard(Take(*read_audio(data / "vowels" / f"{row['word']}.flac")), models.audio)
+        key: HeardTake(Take(*read_audio(data / "vowels" / f"{row['word']}.flac")), models.audio)
         for key, row in rows.items()
     }
     speakers = list(dict.fromkeys(speaker for speaker, _ in rows))
@@ -144,7 +144,7 @@ def naming(rows, heard, calibrations, judge, models):
     """Errors in naming which of twelve vowels was said, on the nine words that calibration did not hear."""
     speaker, vowel = map(np.array, zip(*rows, strict=True))
     group, names = np.array([row["group"] for row in rows.values()]), np.unique(vowel)
-    corrections = {one: each and Correction(each.samples, models) for one, each in calibrations.items()}
+    corrections = {one: each and ShapeCorrection(each.samples, models) for one, each in calibrations.items()}
     wrong = {}
     for calibrated in (False, True):
         looks = []
@@ -187,7 +187,7 @@ def xray_words(data):
 
 
 def consonants(data, models):
-    words = [(phones, Heard(take, models.audio), speaker) for phones, take, speaker in xray_words(data)]
+    words = [(phones, HeardTake(take, models.audio), speaker) for phones, take, speaker in xray_words(data)]
     judge = cache(lambda symbols, at: gauge_for(Target("", " ".join(symbols), at), models.phonemes))
 
     def tokens(pair, place):
@@ -222,7 +222,7 @@ def consonants(data, models):
     def smaller(heard):
         """Played faster, so that a man's voice or a woman's has the formants of a child of about six."""
         size = 1.4 if heard.pitch_hz < 160 else 1.2
-        return Heard(Take(heard.take.samples, 100 * round(size * heard.take.sample_rate / 100)), models.audio)
+        return HeardTake(Take(heard.take.samples, 100 * round(size * heard.take.sample_rate / 100)), models.audio)
 
     print("\nX-ray speakers, scaled to a child's size")
     scaled = {tuple(pair): list(tokens(pair, "start")) for pair in both_ways("ɹ/w k/t s/ʃ")}
@@ -234,7 +234,7 @@ def consonants(data, models):
         for one, heard, _, _ in list(tokens(("s", "ʃ"), "start"))[::2]:
             narrow = resample(resample(*heard.take, cut_hz), cut_hz, 48000)
             narrow = narrow + hiss * np.abs(narrow).max() * random.standard_normal(len(narrow), np.float32)
-            withheld.append(one.judge(Heard(Take(narrow, 48000), models.audio)).score is None)
+            withheld.append(one.judge(HeardTake(Take(narrow, 48000), models.audio)).score is None)
         print(f"s and ʃ through a channel sampled at {name}: {sum(withheld)} of {len(withheld)} withheld")
 
     firsts = [token for pair in ("ɹw", "kt", "sʃ") for token in tokens(pair, "start") if token[2]]
@@ -256,7 +256,7 @@ def continua(_data, models):
     )
     wrong = []
     for pair in CONTINUA:
-        heard = [[Heard(token(pair, share, *voice), models.audio) for voice in VOICES] for share in shares]
+        heard = [[HeardTake(token(pair, share, *voice), models.audio) for voice in VOICES] for share in shares]
         for (target, substitute), steps in ((pair, heard), (pair[::-1], heard[::-1])):
             judge = gauge_for(Target("", CONTINUA[pair].format(target)), models.phonemes)
             passes = [[(judge.judge(each).score or 0) >= PASS for each in step] for step in steps]
@@ -272,10 +272,10 @@ def delay(_data, _models):
     from virtual_screen import start_screen
 
     from vtlive.phones.speak import speak
+    from vtlive.studio.qt.main_window import PRACTICE, Studio
     from vtlive.studio.qt.session import Session
-    from vtlive.studio.qt.window import PRACTICE, Studio
     from vtlive.studio.store import Store
-    from vtlive.studio.word_lists import Entry
+    from vtlive.studio.word_lists import ListedWord
 
     def wait(seconds):
         QTimer.singleShot(round(1000 * seconds), (loop := QEventLoop()).quit)
@@ -297,7 +297,7 @@ def delay(_data, _models):
     class Watch(QObject):
         def eventFilter(self, _widget, event):
             frames = window.feedback.picture.frames
-            if event.type() == QEvent.Type.Paint and session.listener.hearing_attempt and not window.feedback.holding:
+            if event.type() == QEvent.Type.Paint and session.capture.hearing_attempt and not window.feedback.holding:
                 QTimer.singleShot(0, lambda: painted(frames.first + len(frames) - 1))
             return False
 
@@ -306,12 +306,12 @@ def delay(_data, _models):
     sound = np.tile(np.r_[speech.samples, np.zeros(speech.sample_rate // 2)], 10)
     with VirtualMicrophone() as microphone, tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
         window = Studio(session := Session(store))
-        session.listener.recent = Noting(maxlen=session.listener.recent.maxlen)
+        session.capture.recent = Noting(maxlen=session.capture.recent.maxlen)
         window.show()
         session.choose_client(store.add_client("benchmark"))
-        session.choose_list([Entry("red")], "en")
+        session.choose_list([ListedWord("red")], "en")
         window.go(PRACTICE)
-        while not (session.lesson and session.listener.recent):
+        while not (session.lesson and session.capture.recent):
             wait(0.2)
         mouth = window.practice_page.stage.mouth
         (mouth.canvas.native if mouth.canvas else mouth).installEventFilter(watch := Watch())

@@ -13,7 +13,7 @@ from vtlive.view.look import Look
 from vtlive.view.painters.qpainter import QtPainter, blank_image
 from vtlive.view.scene import Scene
 from vtlive.view.video import Clip, VideoOptions, render_video
-from vtlive.view.video.timeline import phone_peaks
+from vtlive.view.video.pacing import phone_peaks
 
 HERE = Path(__file__).parent
 SENTENCE = "My blue kangaroo sings."

@@ -10,13 +10,13 @@ from vtlive import FRAME_S
 from vtlive.audio.analysis import analyse
 from vtlive.engine import animate
 from vtlive.errors import VtliveError
-from vtlive.fit import descent, paper
+from vtlive.fit import descent, random_search
 from vtlive.fit.original import CEPSTRA, listen, log_bands
 from vtlive.fit.result import frames_of
 from vtlive.fit.start import find_segments, find_start
 from vtlive.fit.surrogate import Harmonics, load_surrogate
 from vtlive.fit.synthesis import attempt
-from vtlive.fit.targets import GROUPS, NAMES, Targets, time_constants_s
+from vtlive.fit.target_approximation import GROUPS, NAMES, Targets, time_constants_s
 from vtlive.learn import vtl
 from vtlive.learn.vtl_sound import synthesize
 from vtlive.phones import TimedPhone, parse_phone
@@ -135,16 +135,18 @@ def test_sound_in_a_labelled_pause_is_not_speech():
 
 
 def test_the_blade_drags_tip_and_body_by_a_fifth():
-    dragged = dict(zip(NAMES, paper.coupling()[NAMES.index("TBY")], strict=False))
+    dragged = dict(zip(NAMES, random_search.coupling()[NAMES.index("TBY")], strict=False))
     assert {name: share for name, share in dragged.items() if share} == {"TBY": 1, "TTY": 0.2, "TCY": 0.2}
-    np.testing.assert_array_equal(paper.coupling(False), np.eye(vtl.SHAPE))
+    np.testing.assert_array_equal(random_search.coupling(False), np.eye(vtl.SHAPE))
 
 
 def test_the_papers_search_is_seeded_improves_and_shares_targets():
     original = listen(say("ɑ i ɑ", 40)[0])
 
     def run(seed, count):
-        return list(islice(paper.search(original, list("aia"), np.array([0.04, 0.08, 0.14]), True, seed), count))
+        return list(
+            islice(random_search.search(original, list("aia"), np.array([0.04, 0.08, 0.14]), True, seed), count)
+        )
 
     tries = run(1, 16)
     assert [tried.error for tried in run(1, 2)] == [tried.error for tried in tries[:2]]

@@ -6,7 +6,7 @@ from vtlive.engine import animate
 from vtlive.view.picture.cues import Cues
 from vtlive.view.picture.head import Head
 from vtlive.view.picture.posture import Posture
-from vtlive.view.video.timeline import phone_peaks
+from vtlive.view.video.pacing import phone_peaks
 
 
 @pytest.mark.xfail(strict=True, raises=AssertionError, reason="they are 4.8 mm apart; a second place is named under 3")

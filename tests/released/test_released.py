@@ -262,10 +262,10 @@ def test_clients_keep_their_calibration_attempts_and_sound():
 def test_a_calibration_still_corrects_the_picture():
     """It names the audio model that it was made with, which is the same for as long as its weights are."""
     from vtlive.studio.lesson import Lesson
-    from vtlive.studio.targets import Models, Target
+    from vtlive.studio.practice_target import Models, Target
 
     with Store(Path("studio")) as store:
         client = store.clients()[0]
         frames = store.frames(store.attempts(client.id)[0])
-    shown = Lesson(Target("bed", "bɛd"), Models.load(), client).portray(frames)
+    shown = Lesson(Target("bed", "bɛd"), Models.load(), client).as_shown(frames)
     assert np.abs(shown.contours - frames.contours).max() > 0.1

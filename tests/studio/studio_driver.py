@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from vtlive.audio.microphone import State
 from vtlive.phones.speak import speak, speak_ipa
+from vtlive.studio.qt.main_window import Studio
 from vtlive.studio.qt.session import Session
-from vtlive.studio.qt.window import Studio
 from vtlive.studio.store import Store
 
 
@@ -64,8 +64,8 @@ class Driver:
 
     def speak(self, *sound):
         """Start a file, or samples at a rate, once the microphone is open and has heard the room."""
-        listener = self.session.listener
-        self.until(lambda: listener.status.state in (State.LISTENING, State.QUIET, State.MUTED) and listener.recent)
+        capture = self.session.capture
+        self.until(lambda: capture.status.state in (State.LISTENING, State.QUIET, State.MUTED) and capture.recent)
         self.qtbot.wait(100)
         return self.microphone.play(*sound)
 

@@ -2,7 +2,7 @@ from studio_driver import studio  # noqa: F401
 from virtual_microphone import virtual_microphone  # noqa: F401
 from virtual_screen import virtual_screen  # noqa: F401
 
-from vtlive.studio.word_lists import Entry
+from vtlive.studio.word_lists import ListedWord
 
 
 def test_a_long_name_and_a_rejected_word(studio):
@@ -13,7 +13,7 @@ def test_a_long_name_and_a_rejected_word(studio):
     studio.shot("chart")
     studio.step(2)
     words = window.target_page.words
-    session.choose_list([Entry("sun"), Entry("bad", "s#$"), Entry("see")], "en")
+    session.choose_list([ListedWord("sun"), ListedWord("bad", "s#$"), ListedWord("see")], "en")
     studio.idle()
     for place, word, highlighted in ((1, "sun", []), (2, "see", ["see"])):
         words.setCurrentRow(place)

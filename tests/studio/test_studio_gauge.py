@@ -13,11 +13,11 @@ from vtlive.studio.calibration import PROMPTS, Calibration, answer, calibrate
 from vtlive.studio.contrasts import R_VOWEL_HINT, SUBSTITUTES
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import NARROW_BAND, PASS, gauge_for
-from vtlive.studio.hearing import Heard
+from vtlive.studio.hearing import HeardTake
 from vtlive.studio.lesson import Lesson
-from vtlive.studio.needle import Needle
-from vtlive.studio.store import Client
-from vtlive.studio.targets import Models, Target
+from vtlive.studio.live_gauge import LiveGauge
+from vtlive.studio.practice_target import Models, Target
+from vtlive.studio.store import ClientProfile
 
 MODELS = Models.load()
 CHILD = 1.3, 270
@@ -59,16 +59,16 @@ def test_f3_is_measured_and_no_hint_for_r_names_the_tip():
 
 def test_either_r_counts_and_the_chosen_one_is_drawn():
     take, target = token(("ɹ", "w"), 1, 1.0, 120), Target("", "ɹɑ")
-    lessons = [Lesson(target, MODELS, Client(1, "", retroflex=way)) for way in (False, True)]
+    lessons = [Lesson(target, MODELS, ClientProfile(1, "", retroflex=way)) for way in (False, True)]
     (bunched, frames), (retroflex, _) = (lesson.hear(take, 1, 0.0, False) for lesson in lessons)
     assert bunched == retroflex
     assert [lesson.assumption for lesson in lessons] == ["Bunched r, assumed", "Retroflex r, assumed"]
     row = lessons[0].in_step(frames)[1]
-    tongues = [lesson.portray(frames).contour("tongue") for lesson in lessons]
-    curled = lessons[1].model.pose.contour("tongue")[0]
+    tongues = [lesson.as_shown(frames).contour("tongue") for lesson in lessons]
+    curled = lessons[1].demonstration.pose.contour("tongue")[0]
     assert np.linalg.norm(tongues[1][row] - curled) < np.linalg.norm(tongues[0][row] - curled)
     np.testing.assert_array_equal(tongues[0][row + 14], tongues[1][row + 14])  # the vowel
-    assert lessons[0].gauge.closeness(lessons[1].model.pose, None) >= PASS
+    assert lessons[0].gauge.closeness(lessons[1].demonstration.pose, None) >= PASS
 
 
 @pytest.mark.parametrize(("rate", "noise"), [(8000, 0), (48000, 0), (48000, 0.001)])
@@ -96,31 +96,34 @@ def test_stops_wait_for_the_end_and_some_sounds_have_no_gauge():
 
 
 @pytest.mark.parametrize(("formants_hz", "passes"), [(EEE, True), (OOO, False)])
-def test_the_needle_follows_a_held_vowel(formants_hz, passes):
-    heard, needle = Heard(held(formants_hz), MODELS.audio), Needle(gauge_for(Target("", "i"), MODELS.phonemes))
+def test_the_live_gauge_follows_a_held_vowel(formants_hz, passes):
+    heard, live_gauge = (
+        HeardTake(held(formants_hz), MODELS.audio),
+        LiveGauge(gauge_for(Target("", "i"), MODELS.phonemes)),
+    )
     for row in range(20, 45):
-        needle.follow(heard.frames[row : row + 1], speaking=True)
-        needle.listen(Take(heard.take.samples[288 * (row - 8) : 288 * row], RATE))
-    assert (needle.score >= PASS) == passes
+        live_gauge.follow(heard.frames[row : row + 1], speaking=True)
+        live_gauge.listen(Take(heard.take.samples[288 * (row - 8) : 288 * row], RATE))
+    assert (live_gauge.score >= PASS) == passes
 
 
 def test_calibration_does_not_teach_an_error():
     wrong = calibration(IH, AAH, OOO)
     assert [sample.vowel for sample in wrong.samples] == ["ɑ", "u"]
-    assert judge("i", held(IH), Client(1, "", calibration=wrong.to_bytes())).score < PASS
+    assert judge("i", held(IH), ClientProfile(1, "", calibration=wrong.to_bytes())).score < PASS
     with pytest.raises(VtliveError, match="two of the three"):
         calibration(AAH, EEE, EEE)
 
 
 def test_calibration_finds_the_size_and_leaves_consonants_alone():
     found = calibration(EEE, AAH, OOO)
-    client, take = Client(1, "", calibration=found.to_bytes()), token(("ɹ", "w"), 0.5, *CHILD)
+    client, take = ClientProfile(1, "", calibration=found.to_bytes()), token(("ɹ", "w"), 0.5, *CHILD)
     assert Calibration.read(client.calibration) == found
     assert found.voice().shift[2] > 0.03
     assert judge("ɹɑ", take, client) == replace(judge("ɹɑ", take), calibrated=True)
     lesson = Lesson(Target("", "kɛ"), MODELS, client)
-    frames = lesson.model.frames
-    moved_mm = np.abs(lesson.portray(frames).contours - frames.contours).max((1, 2, 3))
+    frames = lesson.demonstration.frames
+    moved_mm = np.abs(lesson.as_shown(frames).contours - frames.contours).max((1, 2, 3))
     assert moved_mm[frames.track("TBCD") <= 0.5].max() <= 0.5 < moved_mm.max() <= 4.001
 
 

@@ -18,14 +18,16 @@ from vtlive.engine import animate
 from vtlive.errors import VtliveError
 from vtlive.studio.cutting import Take
 from vtlive.studio.history import file_name, sessions, write_csv
-from vtlive.studio.store import SCHEMA_VERSION, Attempt, Client, Store
+from vtlive.studio.store import SCHEMA_VERSION, ClientProfile, PracticeAttempt, Store
 
 FRAMES = animate([("ɹ", 100), ("ɛ", 200), ("d", 80)], "en")
 TAKE = Take(np.random.default_rng(0).uniform(-0.5, 0.5, 8000).astype(np.float32), 16000)
 
 
 def attempt(client, time_s=1.7e9, **changes):
-    plain = Attempt(None, client, time_s, "red", "ɹˈɛd", 0, "en", "ɹ", 81.0, "", "", 1700.0, 0.4, False, False, "abc")
+    plain = PracticeAttempt(
+        None, client, time_s, "red", "ɹˈɛd", 0, "en", "ɹ", 81.0, "", "", 1700.0, 0.4, False, False, "abc"
+    )
     return replace(plain, **changes)
 
 
@@ -55,7 +57,7 @@ def test_only_the_owner_can_read_the_records(store):
     store.path.chmod(0o644)
     Store(store.path.parent).close()
     assert [stat.S_IMODE(path.stat().st_mode) for path in (store.path.parent, store.path)] == [0o700, 0o600]
-    write_csv(store.path.with_name("export.csv"), Client(1, "A"), [])
+    write_csv(store.path.with_name("export.csv"), ClientProfile(1, "A"), [])
     assert {stat.S_IMODE(path.stat().st_mode) for path in store.path.parent.iterdir()} == {0o600}
 
 
@@ -186,7 +188,7 @@ def test_sessions_split_at_a_long_break_and_count_only_what_was_rated():
 
 
 def test_the_spreadsheet_keeps_text_as_text(tmp_path):
-    path, client = tmp_path / "out.csv", Client(1, "=1+1")
+    path, client = tmp_path / "out.csv", ClientProfile(1, "=1+1")
     write_csv(path, client, [attempt(1, word="-ing", note='@home, "quiet"\nok;=2', rating="correct")])
     with path.open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)

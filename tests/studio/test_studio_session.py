@@ -16,7 +16,7 @@ from vtlive.audio.file import write_wav
 from vtlive.audio.microphone import State
 from vtlive.studio.gauge import PASS
 from vtlive.studio.qt.calibration_dialog import CalibrationDialog
-from vtlive.studio.qt.window import CLIENT, REVIEW, TARGET
+from vtlive.studio.qt.main_window import CLIENT, REVIEW, TARGET
 
 NAME = "=<b>Demo</b>/1"
 
@@ -38,9 +38,9 @@ def test_a_whole_session(studio):
     studio.step(3)
 
     # The virtual microphone hears the speaker, so the model would be cut as an attempt if capture went on.
-    studio.until(lambda: session.listener.recent)
+    studio.until(lambda: session.capture.recent)
     studio.press("m")
-    assert session.listener.status.state is State.PAUSED
+    assert session.capture.status.state is State.PAUSED
     studio.until(lambda: window.feedback.picture.kind == "phonemes")
     studio.until(lambda: not session.player.playing)
 
@@ -55,7 +55,7 @@ def test_a_whole_session(studio):
 
     studio.press("h")
     studio.speak(*said("wed"))
-    studio.until(lambda: session.listener.hearing_attempt)
+    studio.until(lambda: session.capture.hearing_attempt)
     studio.press("3")  # before the word has been cut
     studio.until(lambda: len(session.attempts) == 2)
     wrong, stage = session.latest, window.practice_page.stage
@@ -165,13 +165,13 @@ def test_it_outlives_its_daemon_and_keeps_an_attempt_with_its_word(studio):
     studio.begin("Demo", "key")
     studio.window.target_page.lists.setCurrentRow(6)
     studio.idle()
-    studio.until(lambda: session.listener.recent)
-    daemon = session.listener._daemon
+    studio.until(lambda: session.capture.recent)
+    daemon = session.capture._daemon
     daemon.process.kill()
-    studio.until(lambda: session.listener._daemon is not daemon)
-    session.listener.recent.clear()
+    studio.until(lambda: session.capture._daemon is not daemon)
+    session.capture.recent.clear()
     studio.speak(*said("key"))
-    studio.until(lambda: session.listener.hearing_attempt)
+    studio.until(lambda: session.capture.hearing_attempt)
     studio.press("n")
     studio.until(lambda: session.attempts)
     studio.idle()

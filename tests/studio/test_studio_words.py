@@ -3,21 +3,21 @@ import re
 import pytest
 
 from vtlive.errors import VtliveError
-from vtlive.studio.targets import Models, chart_entry, demonstrate, is_r, target_of
-from vtlive.studio.word_lists import LISTS, Entry, read_word_list
+from vtlive.studio.practice_target import Models, chart_entry, demonstrate, is_r, target_of
+from vtlive.studio.word_lists import LISTS, ListedWord, read_word_list
 
-TABLE = [Entry("carrot", "", "r"), Entry("café", "kæˈfeɪ", "k")]
+TABLE = [ListedWord("carrot", "", "r"), ListedWord("café", "kæˈfeɪ", "k")]
 
 
 @pytest.mark.parametrize(
     ("content", "entries"),
     [
-        (b"red\r\n\r\nice cream\r\nword\r\n", [Entry("red"), Entry("ice cream"), Entry("word")]),
-        (b"red, wed\nring, wing\n", [Entry("red"), Entry("wed"), Entry("ring"), Entry("wing")]),
-        (b"1. red\n2) ring\n- rose\n", [Entry("red"), Entry("ring"), Entry("rose")]),
-        ("cafe\u0301\nice\xa0cream\n".encode(), [Entry("café"), Entry("ice cream")]),
-        ("Word\ncafé\n".encode("cp1252"), [Entry("café")]),
-        ("1\tred\t/ɹɛd/\n".encode("utf-16"), [Entry("red", "ɹɛd")]),
+        (b"red\r\n\r\nice cream\r\nword\r\n", [ListedWord("red"), ListedWord("ice cream"), ListedWord("word")]),
+        (b"red, wed\nring, wing\n", [ListedWord("red"), ListedWord("wed"), ListedWord("ring"), ListedWord("wing")]),
+        (b"1. red\n2) ring\n- rose\n", [ListedWord("red"), ListedWord("ring"), ListedWord("rose")]),
+        ("cafe\u0301\nice\xa0cream\n".encode(), [ListedWord("café"), ListedWord("ice cream")]),
+        ("Word\ncafé\n".encode("cp1252"), [ListedWord("café")]),
+        ("1\tred\t/ɹɛd/\n".encode("utf-16"), [ListedWord("red", "ɹɛd")]),
         ("word,ipa,sound\ncarrot,,r\ncafé,/kæˈfeɪ/,k\n".encode("utf-8-sig"), TABLE),
         ("Week 3;;;\n;;;\nTarget sound;Level;Word;IPA\nr;1;carrot\nk;2;café;kæˈfeɪ\n;;;\n".encode(), TABLE),
     ],
@@ -54,7 +54,7 @@ def test_every_bad_row_is_named(tmp_path):
 
 def test_a_list_is_checked_in_its_language(tmp_path):
     (path := tmp_path / "words.csv").write_text("mot,sound\nchat,ʃ\n", "utf-8")
-    assert read_word_list(path, "fr") == [Entry("chat", "", "ʃ")]
+    assert read_word_list(path, "fr") == [ListedWord("chat", "", "ʃ")]
     with pytest.raises(VtliveError, match="row 2"):
         read_word_list(path, "en")
 
@@ -74,12 +74,12 @@ def test_a_list_is_checked_in_its_language(tmp_path):
     ],
 )
 def test_a_sound_may_be_spelled(word, written, language, sound):
-    assert target_of(Entry(word, sound=written), language).sound == sound
+    assert target_of(ListedWord(word, sound=written), language).sound == sound
 
 
 def test_no_other_sound_is_practised_in_place_of_the_one_asked_for():
     with pytest.raises(VtliveError, match="'knee' has no 'k'"):
-        target_of(Entry("knee", sound="k"), liked="n")
+        target_of(ListedWord("knee", sound="k"), liked="n")
 
 
 def test_every_built_in_word_has_its_sound():
@@ -88,9 +88,9 @@ def test_every_built_in_word_has_its_sound():
 
 
 def test_the_focus_follows_the_list_then_the_last_sound():
-    assert target_of(Entry("wish", sound="SH"), liked="w").sound == "ʃ"
-    assert is_r(target_of(Entry("bird"), liked="ɹ").segment)
-    assert target_of(Entry("bird"), liked="s").focus == 0
+    assert target_of(ListedWord("wish", sound="SH"), liked="w").sound == "ʃ"
+    assert is_r(target_of(ListedWord("bird"), liked="ɹ").segment)
+    assert target_of(ListedWord("bird"), liked="s").focus == 0
 
 
 @pytest.mark.parametrize(("symbol", "variable"), [("k", "TBCD"), ("t", "TTCD"), ("p", "LA"), ("q", "TBCD")])
@@ -102,6 +102,6 @@ def test_a_stop_from_the_chart_is_shown_closed(symbol, variable):
 
 @pytest.mark.parametrize("word", ["red", "her"])
 def test_the_retroflex_r_lifts_the_tip(word):
-    target = target_of(Entry(word, sound="r"))
+    target = target_of(ListedWord(word, sound="r"))
     bunched, retroflex = (demonstrate(target, Models.load().phonemes, way).pose for way in (False, True))
     assert retroflex.contour("tongue")[0, 40, 1] > bunched.contour("tongue")[0, 40, 1] + 2

@@ -2,12 +2,12 @@ import pytest
 
 from vtlive.errors import VtliveError
 from vtlive.view.video.course import read_course
-from vtlive.view.video.job import Job
+from vtlive.view.video.render_jobs import RenderJob
 
 
 def read(tmp_path, text):
     (tmp_path / "list.csv").write_text(text, "utf-8")
-    return read_course(tmp_path / "list.csv", Job((), tmp_path / "out"))
+    return read_course(tmp_path / "list.csv", RenderJob((), tmp_path / "out"))
 
 
 @pytest.mark.parametrize(("column", "cell"), [("ipa", "f??"), ("ipa", "ʃ?p"), ("ipa", "Êƒip"), ("say", "??? ???")])

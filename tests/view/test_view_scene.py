@@ -18,7 +18,7 @@ from vtlive.view.picture.cues import Cues
 from vtlive.view.picture.head import Head
 from vtlive.view.picture.posture import Posture, fit_head
 from vtlive.view.scene import Scene
-from vtlive.view.video.timeline import phone_peaks
+from vtlive.view.video.pacing import phone_peaks
 
 pytestmark = pytest.mark.usefixtures("virtual_screen")
 BARE = Look(symbol=False, cues=False, legend=False, source=False)

@@ -57,7 +57,7 @@ _ADVICE = {
 }
 
 
-class Status(NamedTuple):
+class MicrophoneStatus(NamedTuple):
     state: State = State.STARTING
     message: str = _ADVICE[State.STARTING]  # for the user: what is wrong and what to do
     level_db: float = SILENCE_DB  # dBFS for a meter: rises at once, falls smoothly
@@ -106,7 +106,7 @@ class Microphone:
     """One thread calls `read` in a loop, which also opens and reopens the device; any thread may look at `status`."""
 
     def __init__(self, device: Device | str | int | None = None) -> None:
-        self.status = Status()
+        self.status = MicrophoneStatus()
         self._wanted = device
         self._stream: Any = None
         self._blocks: deque[tuple[bytes, float]] = deque(maxlen=_BACKLOG_BLOCKS)
@@ -158,7 +158,7 @@ class Microphone:
             channels = np.nan_to_num(channels).clip(-1, 1)
         self._watch.hear(channels, len(channels) / self._sample_rate)
         state = self._watch.state
-        self.status = Status(state, _ADVICE[state], self._watch.level_db, self.status.device)
+        self.status = MicrophoneStatus(state, _ADVICE[state], self._watch.level_db, self.status.device)
         return Block(channels.dot(self._mix), self._sample_rate, callbacks_s, after_gap)
 
     def _open(self) -> None:
@@ -181,10 +181,10 @@ class Microphone:
             # An interface's one microphone may be in either socket.
             self._mix = np.full(stream.channels, 1 / stream.channels, np.float32)
             self._watch, self._patience_s = LevelWatch(), _FIRST_SOUND_S
-            self.status = Status(device=device.name)
+            self.status = MicrophoneStatus(device=device.name)
 
     def _fail(self, state: State, message: str) -> None:
-        self.status = Status(state, message, device=self.status.device)
+        self.status = MicrophoneStatus(state, message, device=self.status.device)
         self._retry_at_s = time.monotonic() + _RETRY_S
 
     def _captured(self, raw: Any, _count: int, _times: Any, flags: Any) -> None:

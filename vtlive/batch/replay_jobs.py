@@ -123,7 +123,7 @@ def _recipe(job: ReplayJob, kind: str) -> str:
     if job.source.suffix.lower() in READERS:
         parts += [options.tier, options.alphabet, options.language, options.time_unit, dict(options.phone_map)]
     elif kind == "phones" and options.transcript:
-        from vtlive.files.align import transcript_of
+        from vtlive.files.transcript import transcript_of
 
         parts += [options.language, _digest(transcript_of(job.source, options.transcript))]
     # The letter in front keeps a spreadsheet from reading it as a number.

@@ -52,11 +52,11 @@ def demo(
 
     from dataclasses import replace
 
+    from vtlive.batch.progress import progress_bar
     from vtlive.view.video import Clip, VideoOptions, render_video
-    from vtlive.view.video.bar import frame_bar
 
     clip, path = Clip.of_speech(speech), free_name(Path("demo.mp4").absolute())
-    with frame_bar() as progress:
+    with progress_bar() as progress:
         clip = replace(clip, title=sentence, sound=None if mute else clip.sound)
         render_video([clip], path, VideoOptions(look=look), progress=progress)
     print(f"There is no display, so the animation is in {path}")

@@ -75,16 +75,16 @@ def render(
     from vtlive.view.look import Look
     from vtlive.view.video import VideoOptions
     from vtlive.view.video.course import read_course
-    from vtlive.view.video.job import Input, Job, plan_videos, render_job
+    from vtlive.view.video.render_jobs import ClipSource, RenderJob, plan_videos, render_job
 
-    inputs = [Input(file=file) for file in files or ()]
-    inputs += [Input(text=text) for text in say or ()] + [Input(ipa=phones) for phones in ipa or ()]
+    inputs = [ClipSource(file=file) for file in files or ()]
+    inputs += [ClipSource(text=text) for text in say or ()] + [ClipSource(ipa=phones) for phones in ipa or ()]
     if len(inputs) not in ((0,) if course else (1, 2)):
         raise VtliveError('give one input or two (a file, --say "text" or --ipa), or else a --list of them')
     if course and audio:
         raise VtliveError("a --list names each row's sound in its 'audio' column, not with --audio")
     if course and title:
-        inputs = [Input()]
+        inputs = [ClipSource()]
     if max(len(audio or ()), len(title or ())) > len(inputs):
         raise VtliveError("there are more of --audio or --title than inputs")
     rows = zip_longest(inputs, audio or (), title or ())
@@ -92,7 +92,7 @@ def render(
     look = Look(style.value, theme.value, mirror, zoom, labels, traces, symbol, cues, legend)
     video = VideoOptions(read_size(size), fps, speed, look, tuple(hold or ()), hold_for, together, at)
     reading = read_options(tier, alphabet, language, time_unit, phone_map, transcript)
-    job = Job(
+    job = RenderJob(
         tuple(inputs), out, video, reading, model, lookahead, rate, mute, transparent, overwrite, (course, phone_map)
     )
     if course:

@@ -8,7 +8,7 @@ from vtlive.cli._input import Alphabet, Jobs, PhoneMap, Scheduler, Tier, TimeUni
 from vtlive.cli._options import Language, Lookahead, Model, Overwrite
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     npz = "npz"
     csv = "csv"
     parquet = "parquet"
@@ -17,7 +17,7 @@ class Format(StrEnum):
 def replay(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Annotations, sounds, folders or globs.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write to.")],
-    file_format: Annotated[Format, Option("--format", help="The kind of file to write.")] = Format.npz,
+    file_format: Annotated[ExportFormat, Option("--format", help="The kind of file to write.")] = ExportFormat.npz,
     variables_only: Annotated[bool, Option("--variables-only", help="Leave out the contours.")] = False,
     lookahead: Lookahead = None,
     model: Model = None,

@@ -39,9 +39,9 @@ def studio(
     if not has_display():
         raise VtliveError("there is no display to open the studio on")
 
+    from vtlive.studio.qt.main_window import Studio
     from vtlive.studio.qt.session import Session
     from vtlive.studio.qt.style import failures_shown
-    from vtlive.studio.qt.window import Studio
     from vtlive.studio.store import Store
 
     application().setStyle("Fusion")

@@ -10,7 +10,7 @@ from typing import Self
 from vtlive.audio.analysis import Analyser, samples_to_next_frame
 from vtlive.audio.devices import Device
 from vtlive.audio.mfcc import RECIPE
-from vtlive.audio.microphone import Block, Microphone, State, Status
+from vtlive.audio.microphone import Block, Microphone, MicrophoneStatus, State
 from vtlive.daemon.client import Address, Client, NoDaemonError
 from vtlive.daemon.protocol import LIMITS, End, Ping
 from vtlive.errors import VtliveError
@@ -64,7 +64,7 @@ class MicrophoneSender:
         self._microphone.close()  # even if the thread still waits on a suspended daemon
 
     @property
-    def status(self) -> Status:
+    def status(self) -> MicrophoneStatus:
         """The level, and the first reason why nothing moves, if there is one."""
         status = self._microphone.status
         if status.state in (State.NO_PORTAUDIO, State.NO_DEVICE, State.UNPLUGGED):

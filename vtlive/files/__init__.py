@@ -1,4 +1,4 @@
-"""Annotation readers, exports and recordings."""
+"""What users keep on disk: annotations and transcripts in, exports and recordings in and out."""
 
 from vtlive.files.annotations.annotation import read_phones
 

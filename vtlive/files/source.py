@@ -92,7 +92,7 @@ class Source:
             self._sound = open_audio(path)
             self.audio_path, self.duration_s = path, self._sound.duration_s
             if options.transcript:
-                from vtlive.files.align import align_file
+                from vtlive.files.transcript import align_file
 
                 self.language = options.language or "en"
                 self._phones = align_file(path, options.transcript, self.language)

@@ -53,7 +53,7 @@ def _rank(name: str, patterns: str) -> int:
     return next((rank for rank, pattern in enumerate(patterns.split(", "), 1) if re.fullmatch(pattern, name)), 0)
 
 
-class Header:
+class TableHeader:
     """A row taken as the names of columns.
 
     `headings` gives each field the patterns of its names, best first and parted by commas. They are matched with a
@@ -80,12 +80,12 @@ class Header:
 
 
 def find_header(
-    rows: Iterable[Row], headings: Mapping[str, str], fits: Callable[[Header], object], ignored: Iterable[str] = ()
-) -> tuple[Header | None, Iterator[Row]]:
+    rows: Iterable[Row], headings: Mapping[str, str], fits: Callable[[TableHeader], object], ignored: Iterable[str] = ()
+) -> tuple[TableHeader | None, Iterator[Row]]:
     """The first row that `fits`, and the rows below it but for its repeats; or no header, and every row."""
     rows = iter(rows)
     top = list(islice(rows, _TITLE_ROWS))
     for below, (_, cells) in enumerate(top, 1):
-        if fits(header := Header(cells, headings, ignored)):
+        if fits(header := TableHeader(cells, headings, ignored)):
             return header, (row for row in chain(top[below:], rows) if row[1] != cells)
     return None, chain(top, rows)

@@ -16,8 +16,8 @@ from vtlive.audio.mfcc import BAND_HZ
 from vtlive.fit.original import CEPSTRA, TONE_FIT, Original, tone_curves
 from vtlive.fit.start import Start
 from vtlive.fit.surrogate import Harmonics, load_surrogate
-from vtlive.fit.synthesis import Attempt, attempt
-from vtlive.fit.targets import (
+from vtlive.fit.synthesis import Resynthesis, attempt
+from vtlive.fit.target_approximation import (
     GROUPS,
     HIGH,
     LOW,
@@ -141,7 +141,7 @@ class _Fit(nn.Module):
         self.size.data = sizes[int(np.argmin(costs))].clone()
 
 
-def search(original: Original, start: Start, embodiment: bool = True, closeness: float = 1.0) -> Iterator[Attempt]:
+def search(original: Original, start: Start, embodiment: bool = True, closeness: float = 1.0) -> Iterator[Resynthesis]:
     """One attempt for each round; nothing is random. A greater `closeness` gives up likelihood for a lower error."""
     fit = _Fit(original, start, embodiment, closeness)
     with torch.no_grad():

@@ -12,7 +12,7 @@ from vtlive import FRAME_S
 from vtlive.audio.formants import formant_tracks_hz
 from vtlive.audio.mfcc import SAMPLE_RATE, power_spectra
 from vtlive.fit.original import Original
-from vtlive.fit.synthesis import Attempt
+from vtlive.fit.synthesis import Resynthesis
 
 _CEILING_HZ = 4800  # of a man's first five formants
 _RANGE_DB = 55
@@ -39,7 +39,7 @@ def _mark_segments(axes: Axes, ends_s: np.ndarray, labels: Sequence[str]) -> Non
     top.tick_params(which="minor", length=7)
 
 
-def draw(path: Path, title: str, original: Original, best: Attempt, curve: Sequence[tuple[float, float]]) -> None:
+def draw(path: Path, title: str, original: Original, best: Resynthesis, curve: Sequence[tuple[float, float]]) -> None:
     """`curve` is the CPU time and error of every attempt."""
     figure = Figure((np.clip(_INCHES_A_SECOND * original.duration_s, *_INCHES), 8.5), layout="constrained")
     figure.suptitle(f"{title}: one articulation that makes this sound", parse_math=False)

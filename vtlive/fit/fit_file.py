@@ -14,12 +14,12 @@ from vtlive.batch.progress import Progress
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.annotation import Annotation
 from vtlive.files.naming import naming
-from vtlive.fit import descent, paper
+from vtlive.fit import descent, random_search
 from vtlive.fit.fit_jobs import FitJob, FitSettings
 from vtlive.fit.original import Original, listen
 from vtlive.fit.result import write_result
 from vtlive.fit.start import Start, find_start
-from vtlive.fit.synthesis import Attempt
+from vtlive.fit.synthesis import Resynthesis
 
 LONGEST_S = 60
 PAPER_S = 45.0  # of CPU time, unless told otherwise: its search takes far longer to converge
@@ -34,9 +34,11 @@ def _read(path: Path) -> np.ndarray:
     return resample(np.concatenate(blocks), sound.sample_rate, SAMPLE_RATE)
 
 
-def attempts(original: Original, start: Start, settings: FitSettings) -> Iterator[Attempt]:
+def attempts(original: Original, start: Start, settings: FitSettings) -> Iterator[Resynthesis]:
     if settings.method == "paper":
-        return paper.search(original, start.labels, start.ends_s, start.labelled, settings.seed, settings.embodiment)
+        return random_search.search(
+            original, start.labels, start.ends_s, start.labelled, settings.seed, settings.embodiment
+        )
     return descent.search(original, start, settings.embodiment, settings.closeness)
 
 

@@ -17,8 +17,8 @@ from vtlive.fit.figure import draw
 from vtlive.fit.fit_jobs import MODEL_NAME, checksum, file_names, is_fitted
 from vtlive.fit.original import TONE_HZ, Original
 from vtlive.fit.start import Start
-from vtlive.fit.synthesis import Attempt
-from vtlive.fit.targets import GROUPS, HIGH, LOW, NAMES, ORDER, Targets
+from vtlive.fit.synthesis import Resynthesis
+from vtlive.fit.target_approximation import GROUPS, HIGH, LOW, NAMES, ORDER, Targets
 from vtlive.tract import SIGNALS
 
 FORMAT_VERSION = 1
@@ -40,7 +40,7 @@ def _named(names: Any, values: Any) -> dict[str, float]:
     return {str(name): round(float(value), 4) for name, value in zip(names, values, strict=True)}
 
 
-def _describe(best: Attempt) -> dict[str, Any]:
+def _describe(best: Resynthesis) -> dict[str, Any]:
     targets = best.targets
     edges_s, onsets_s = np.r_[0, targets.ends_s], [np.zeros(len(GROUPS)), *targets.onsets_s]
     return {
@@ -67,7 +67,7 @@ def write_result(
     source: Path,
     original: Original,
     start: Start,
-    best: Attempt,
+    best: Resynthesis,
     curve: Sequence[tuple[float, float]],
     about: dict[str, Any],
     overwrite: bool,

@@ -10,7 +10,7 @@ from vtlive.audio.mfcc import SAMPLE_RATE
 from vtlive.engine import Frames, load_model, replay_audio, replay_phones
 from vtlive.errors import VtliveError
 from vtlive.fit.original import CEPSTRA, Original
-from vtlive.fit.targets import NAMES, SCALE
+from vtlive.fit.target_approximation import NAMES, SCALE
 from vtlive.learn.networks.geometry import column
 from vtlive.learn.vtl import SHAPE
 from vtlive.phones.segment import PAUSE, TimedPhone

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from vtlive.audio.mfcc import BAND_HZ, FFT, FILTERS, HIGH_HZ, SAMPLE_RATE, TAPER
 from vtlive.engine.model import SHIPPED
-from vtlive.fit.targets import HIGH, LOW, NAMES, SCALE
+from vtlive.fit.target_approximation import HIGH, LOW, NAMES, SCALE
 from vtlive.learn.teacher.formant_network import USUAL_LOG_HZ, FormantNetwork
 from vtlive.learn.vtl import SHAPE
 

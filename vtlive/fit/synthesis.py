@@ -8,14 +8,14 @@ from scipy.ndimage import minimum_filter1d
 
 from vtlive.audio.mfcc import HOP, SAMPLE_RATE, band_level_db
 from vtlive.fit.original import TONE_FIT, Original, log_bands, tone_curves
-from vtlive.fit.targets import Targets
+from vtlive.fit.target_approximation import Targets
 from vtlive.learn.vtl_sound import synthesize
 
 _MOST_BOOST_DB = 24.0  # of one frame over the voiced ones; more would make a closure's rumble into noise
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Resynthesis:
     """Targets, tried on the real synthesizer."""
 
     targets: Targets
@@ -25,7 +25,7 @@ class Attempt:
     raw_bands: np.ndarray  # (T, 40): log band powers before tone and loudness were matched
 
 
-def attempt(original: Original, targets: Targets) -> Attempt:
+def attempt(original: Original, targets: Targets) -> Resynthesis:
     """Say the targets with the original's pitch, voicing, loudness and tone. Every method is judged by this."""
     path = targets.path(len(original)).detach().numpy()
     raw = synthesize(path, original.pitch_hz, original.voiced, original.breathing, targets.warp)
@@ -43,4 +43,4 @@ def attempt(original: Original, targets: Targets) -> Attempt:
     gain = 10 ** (np.interp(np.arange(len(raw)) / HOP, np.arange(len(gain_db)), gain_db) / 20)
     samples = (toned * gain).astype(np.float32)
     samples /= max(1.0, float(np.abs(samples).max()) / 0.99)
-    return Attempt(targets, samples, original.error(log_bands(samples)), tone * 10 / np.log(10), raw_bands)
+    return Resynthesis(targets, samples, original.error(log_bands(samples)), tone * 10 / np.log(10), raw_bands)

@@ -18,9 +18,9 @@ from vtlive.engine import Frames, Model, load_models, replay_phones
 from vtlive.engine.description import read_description, write_description
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output, refuse_existing, refuse_inputs
-from vtlive.learn.export import export_decoder
 from vtlive.learn.model_folder import MODEL_FILES, is_model_folder
 from vtlive.learn.provenance import hash_files, provenance
+from vtlive.learn.write_model import export_decoder
 from vtlive.mri.corpus import check_size
 from vtlive.mri.layouts import Film, layout_of, read_tracks
 from vtlive.mri.measures import VARIABLES

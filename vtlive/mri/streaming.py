@@ -16,11 +16,11 @@ from vtlive import FRAME_MS
 from vtlive.engine.description import Kind, Provenance
 from vtlive.engine.model import Model
 from vtlive.errors import VtliveError
-from vtlive.learn.export import write_model
 from vtlive.learn.loop import Check, Schedule, train
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.learn.networks.encoders import AudioEncoder, PhoneEncoder
 from vtlive.learn.precision import fast_products
+from vtlive.learn.write_model import write_model
 from vtlive.mri.joined_sentences import LEARNED_SIGNALS, JoinedSentences, join_sentences, without_posture
 from vtlive.mri.loss import streaming_loss
 from vtlive.mri.measures import point_error

@@ -12,13 +12,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, huber_loss
 
-from vtlive.learn.export import write_model
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.encoders import AudioEncoder
 from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, column, load_decoder, state_ranges
 from vtlive.learn.precision import fast_products
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.vtl import SHAPE
+from vtlive.learn.write_model import write_model
 from vtlive.recipes.audio_data.augmentation import AugmentedBatch, Augmenter
 from vtlive.recipes.audio_data.clips import Clips
 from vtlive.recipes.audio_data.formant_vowels import synthesize_vowels

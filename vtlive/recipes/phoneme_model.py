@@ -10,7 +10,6 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from vtlive import FRAME_MS, FRAME_S
-from vtlive.learn.export import write_model
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.encoders import PhoneEncoder
 from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, learn_geometry, load_decoder, state_ranges
@@ -23,6 +22,7 @@ from vtlive.learn.teacher.measured import measured_files
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.teacher.sequence import SegmentSequence
 from vtlive.learn.vtl import measure_outlines
+from vtlive.learn.write_model import write_model
 from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.segment import PAUSE, TimedPhone
 from vtlive.phones.timeline import WINDOW_TICKS, Timeline

@@ -14,7 +14,7 @@ from torch import Tensor
 from vtlive.engine import Frames, Model, replay_phones
 from vtlive.fit.original import log_bands
 from vtlive.fit.surrogate import Harmonics, Surrogate
-from vtlive.fit.targets import HIGH, LOW, NAMES, SCALE
+from vtlive.fit.target_approximation import HIGH, LOW, NAMES, SCALE
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.teacher.babble import utterance
 from vtlive.learn.vtl import SHAPE

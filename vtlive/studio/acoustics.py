@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from vtlive.audio.formants import formants_hz as formants_hz
 from vtlive.audio.mfcc import BIN_HZ, SAMPLE_RATE, power_spectra
 from vtlive.audio.resample import resample
 from vtlive.studio.cutting import Take

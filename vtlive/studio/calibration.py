@@ -11,16 +11,17 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from vtlive.audio.formants import formants_hz
 from vtlive.engine import Frames
 from vtlive.errors import VtliveError
-from vtlive.studio.acoustics import formants_hz, is_clipped
+from vtlive.studio.acoustics import is_clipped
 from vtlive.studio.contrasts import ACCENTED
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import vowel_context, vowel_versions
-from vtlive.studio.hearing import Heard
+from vtlive.studio.hearing import HeardTake
 from vtlive.studio.mouth_shape import JAW, shape_of
-from vtlive.studio.norms import SHIFTS, VOWELS, Voice, load_norms
-from vtlive.studio.targets import Models, Target
+from vtlive.studio.norms import SHIFTS, VOWELS, VoiceEstimate, load_norms
+from vtlive.studio.practice_target import Models, Target
 from vtlive.studio.vowel_space import held_pose
 
 FORMAT_VERSION = 1
@@ -72,7 +73,7 @@ class Calibration(msgspec.Struct):
     def without(self, vowel: str) -> "Calibration":
         return msgspec.structs.replace(self, samples=[sample for sample in self.samples if sample.vowel != vowel])
 
-    def voice(self) -> Voice:
+    def voice(self) -> VoiceEstimate:
         norms = load_norms()
         seen = [(SHIFTS, norms.scatter[VOWELS.index(each.vowel)] + _ACCENT, each.strays) for each in self.samples]
         seen += [(np.eye(4)[2:], _SENTENCE_DOUBT, list(self.sentence))] if self.sentence else []
@@ -80,10 +81,10 @@ class Calibration(msgspec.Struct):
         for sees, scatter, strays in seen:
             weights = sees.T @ np.linalg.inv(scatter)
             precision, pull = precision + weights @ sees, pull + weights @ strays
-        return Voice(np.linalg.solve(precision, pull), np.linalg.inv(precision))
+        return VoiceEstimate(np.linalg.solve(precision, pull), np.linalg.inv(precision))
 
 
-class Correction:
+class ShapeCorrection:
     """Moves the estimated shapes near each sample toward the model's own shape for that vowel."""
 
     def __init__(self, samples: Sequence[VowelSample], models: Models) -> None:
@@ -103,7 +104,7 @@ class Correction:
         return replace(frames, contours=(frames.contours + room[:, None, None, None] * moves).astype(np.float32))
 
 
-def sample_of(heard: Heard, target: Target, models: Models) -> VowelSample | None:
+def sample_of(heard: HeardTake, target: Target, models: Models) -> VowelSample | None:
     """None if it is not that vowel, as far as the gauge can tell without knowing the voice."""
     norms, versions, own = load_norms(), vowel_versions(target, models.phonemes), VOWELS.index(target.sound)
     rows = versions.rows_of(path := heard.align(versions)[0])
@@ -119,7 +120,7 @@ def sample_of(heard: Heard, target: Target, models: Models) -> VowelSample | Non
     return VowelSample(target.sound, (measured - means[own]).tolist(), shape, middle.contours.mean(0).tobytes())
 
 
-def _sentence_strays(heard: Heard) -> tuple[float, float] | None:
+def _sentence_strays(heard: HeardTake) -> tuple[float, float] | None:
     """It has no r, so its F3 tells the size of the tract and little else."""
     rows = np.flatnonzero(heard.voiced & (heard.level_db > heard.level_db.max() - 10))
     if len(rows) < 15:
@@ -140,5 +141,5 @@ def calibrate(answers: Sequence[Answer], models: Models) -> Calibration:
 
 def answer(prompt: Prompt, take: Take, models: Models) -> Answer:
     """What a take tells of the voice; None if it was not what the prompt asked for."""
-    heard = Heard(take, models.audio)
+    heard = HeardTake(take, models.audio)
     return sample_of(heard, prompt.vowel, models) if prompt.vowel else _sentence_strays(heard)

@@ -1,6 +1,6 @@
 """What is usually said in place of a sound, and what to tell a client who says it."""
 
-from vtlive.studio.targets import Target, is_r
+from vtlive.studio.practice_target import Target, is_r
 
 # A row is the sounds practised, a usual substitute for each of them in turn, and the hint.
 # Bunched and retroflex r are both right, so no hint for r names the tongue's tip.

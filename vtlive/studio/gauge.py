@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vtlive.audio.formants import formants_hz
 from vtlive.engine import Frames, Model
 from vtlive.phones import Phone, parse_phone
 from vtlive.studio import contrasts
-from vtlive.studio.acoustics import formants_hz, has_dull_burst, is_clipped, is_wide_band
-from vtlive.studio.hearing import Heard, WordVersions
+from vtlive.studio.acoustics import has_dull_burst, is_clipped, is_wide_band
+from vtlive.studio.hearing import HeardTake, WordVersions
 from vtlive.studio.mouth_shape import shape_of
-from vtlive.studio.norms import MIDDLE, SHIFTS, VOWELS, Voice, context, load_norms, steady
-from vtlive.studio.targets import Target
+from vtlive.studio.norms import MIDDLE, SHIFTS, VOWELS, VoiceEstimate, context, load_norms, steady
+from vtlive.studio.practice_target import Target
 
 PASS = 70
 _SURE_MISS = 35  # from here to PASS, a hint might be wrong
@@ -47,7 +48,7 @@ class Gauge(ABC):
         self.sound, self.needs_high_band = contrasts.practised_sound(target), target.segment.sibilant
         self.versions, self.shows_f3 = versions, self.sound in ("ɹ", "w", "ɝ")
 
-    def judge(self, heard: Heard) -> Verdict:
+    def judge(self, heard: HeardTake) -> Verdict:
         if is_clipped(heard.take):
             return Verdict(None, doubt="Too loud to judge. Move back from the microphone.")
         if heard.level_db.max() - np.percentile(heard.level_db, 5) < _LEAST_RANGE_DB and not self.needs_high_band:
@@ -64,7 +65,7 @@ class Gauge(ABC):
         return verdict if verdict.score is not None and verdict.score < _SURE_MISS else verdict._replace(hint="")
 
     @abstractmethod
-    def _judge(self, heard: Heard, path: np.ndarray, rows: np.ndarray) -> Verdict:
+    def _judge(self, heard: HeardTake, path: np.ndarray, rows: np.ndarray) -> Verdict:
         """Given the model's row at each frame, and the frames of the practised sound."""
 
     @abstractmethod
@@ -99,7 +100,7 @@ class ConsonantGauge(Gauge):
         # The rest of the word must not move the live score, unless it is the same sound again.
         self._poses = np.r_[poses, rest[np.linalg.norm(rest - poses[0], axis=1) > 8]]
 
-    def _judge(self, heard: Heard, path: np.ndarray, rows: np.ndarray) -> Verdict:
+    def _judge(self, heard: HeardTake, path: np.ndarray, rows: np.ndarray) -> Verdict:
         said, shapes = heard.features[rows, :-1].ravel(), self._shapes[:, path[rows]].reshape(len(self._shapes), -1)
         positions = _positions(said, shapes[: self._right], shapes[self._right :])
         f3_hz = self._f3_hz(heard, rows)
@@ -116,7 +117,7 @@ class ConsonantGauge(Gauge):
         r_like = np.interp(f3_hz / load_norms().usual_f3_hz(pitch_hz), _F3_OF_R_AND_W, (1, 0))
         positions[0] += _F3_WEIGHT * ((r_like if self.sound == "ɹ" else 1 - r_like) - positions[0])
 
-    def _f3_hz(self, heard: Heard, rows: np.ndarray) -> float | None:
+    def _f3_hz(self, heard: HeardTake, rows: np.ndarray) -> float | None:
         voiced = np.flatnonzero(heard.voiced)
         if not self.shows_f3 or len(voiced) < 3:
             return None
@@ -150,7 +151,7 @@ def _vowel_versions(model: Model, before: tuple[Phone, ...], after: tuple[Phone,
 
 
 class VowelGauge(Gauge):
-    def __init__(self, target: Target, model: Model, voice: Voice | None = None) -> None:
+    def __init__(self, target: Target, model: Model, voice: VoiceEstimate | None = None) -> None:
         super().__init__(target, vowel_versions(target, model))
         self._norms = load_norms()
         self._voice, self._means = voice or self._norms.anyone, self._norms.means(vowel_context(target))
@@ -169,7 +170,7 @@ class VowelGauge(Gauge):
         margin = misfits[rival] - misfits[self._own]
         return float(np.interp(margin, (-_FULL_MARGIN, 0, _MARGIN_AT_PASS, _FULL_MARGIN), (0, 50, PASS, 100))), rival
 
-    def _judge(self, heard: Heard, path: np.ndarray, rows: np.ndarray) -> Verdict:
+    def _judge(self, heard: HeardTake, path: np.ndarray, rows: np.ndarray) -> Verdict:
         measured = heard.vowel(self.versions, path)
         if measured is None or np.isnan(steady(measured)[MIDDLE]).any():
             return Verdict(None, doubt="The vowel was too short or too breathy to judge.")
@@ -177,7 +178,7 @@ class VowelGauge(Gauge):
         f3_hz = float(np.exp(steady(measured)[MIDDLE][2])) if self.shows_f3 else None
         return Verdict(score, self._hint(measured, rival), f3_hz=f3_hz)
 
-    def name(self, heard: Heard, vowels: Iterable[str]) -> str:
+    def name(self, heard: HeardTake, vowels: Iterable[str]) -> str:
         """Which of some vowels was said in the target's place; empty if none was heard."""
         measured = heard.vowel(self.versions, heard.align(self.versions)[0])
         if measured is None:
@@ -217,7 +218,7 @@ def has_gauge(target: Target) -> bool:
     return sound in contrasts.SUBSTITUTES or (sound in VOWELS and target.language == "en")
 
 
-def gauge_for(target: Target, model: Model, voice: Voice | None = None) -> Gauge | None:
+def gauge_for(target: Target, model: Model, voice: VoiceEstimate | None = None) -> Gauge | None:
     if not has_gauge(target):
         return None
     if contrasts.practised_sound(target) in contrasts.SUBSTITUTES:

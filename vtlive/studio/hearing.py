@@ -66,7 +66,7 @@ class WordVersions:
         return np.flatnonzero((path >= self.first) & (path < self.end))
 
 
-class Heard:
+class HeardTake:
     """A take at the model's longest lookahead."""
 
     def __init__(self, take: Take, model: Model) -> None:

@@ -12,7 +12,7 @@ from statistics import median
 
 from vtlive.files.output import atomic_output
 from vtlive.files.owner_only import make_private_file
-from vtlive.studio.store import Attempt, Client
+from vtlive.studio.store import ClientProfile, PracticeAttempt
 
 _BREAK_S = 3600.0  # attempts further apart than this belong to different sessions
 _COLUMNS = (
@@ -22,7 +22,7 @@ _COLUMNS = (
 
 @dataclass(frozen=True)
 class PracticeSession:
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[PracticeAttempt, ...]
 
     @property
     def start(self) -> datetime:
@@ -57,9 +57,9 @@ def shown_score(score: float | None) -> int | None:
     return None if score is None else int(score)
 
 
-def sessions(attempts: Sequence[Attempt], sound: str | None = None) -> list[PracticeSession]:
+def sessions(attempts: Sequence[PracticeAttempt], sound: str | None = None) -> list[PracticeSession]:
     """Attempts in order of time, grouped; with `sound`, only those at it."""
-    groups: list[list[Attempt]] = []
+    groups: list[list[PracticeAttempt]] = []
     for attempt in attempts:
         if not groups or attempt.time_s - groups[-1][-1].time_s > _BREAK_S:
             groups.append([])
@@ -79,7 +79,7 @@ def _text(cell: str) -> str:
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", cell)
 
 
-def write_csv(path: Path, client: Client, attempts: Sequence[Attempt], overwrite: bool = False) -> None:
+def write_csv(path: Path, client: ClientProfile, attempts: Sequence[PracticeAttempt], overwrite: bool = False) -> None:
     writer = csv.writer(text := io.StringIO())
     writer.writerow(_COLUMNS.split())
     for number, session in enumerate(sessions(attempts), 1):

@@ -9,13 +9,13 @@ from vtlive.engine import Frames, Model, load_model
 from vtlive.engine.retime import interpolate
 from vtlive.studio import contrasts
 from vtlive.studio.alignment import distances, smooth_rows, warp
-from vtlive.studio.calibration import Calibration, Correction
+from vtlive.studio.calibration import Calibration, ShapeCorrection
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import Verdict, gauge_for, has_gauge
-from vtlive.studio.hearing import Heard, alignment_features
+from vtlive.studio.hearing import HeardTake, alignment_features
 from vtlive.studio.mouth_shape import TONGUE, shape_of
-from vtlive.studio.store import Attempt, Client
-from vtlive.studio.targets import Models, Target, demonstrate, is_r
+from vtlive.studio.practice_target import Models, Target, demonstrate, is_r
+from vtlive.studio.store import ClientProfile, PracticeAttempt
 from vtlive.studio.vowel_space import held_pose, vowel_space
 
 _SAME_HEAD_MM = 1.0
@@ -41,14 +41,14 @@ def _why_no_gauge(target: Target, usual_head: bool) -> str:
 class Lesson:
     """It does not change, so any thread may use it."""
 
-    def __init__(self, target: Target, models: Models, client: Client | None = None) -> None:
+    def __init__(self, target: Target, models: Models, client: ClientProfile | None = None) -> None:
         self.target, self._models = target, models
         usual, rhotic = all(map(_has_shipped_head, models)), is_r(target.segment)
         self.retroflex = rhotic and usual and bool(client and client.retroflex)
         self.assumption = f"{'Retroflex' if self.retroflex else 'Bunched'} r, assumed" if rhotic else ""
-        self.model = demonstrate(target, models.phonemes, self.retroflex)
+        self.demonstration = demonstrate(target, models.phonemes, self.retroflex)
         self.space = vowel_space(models.phonemes, target.language)
-        place = self.space.places.get(target.phones[target.focus].symbol, self.space.place(self.model.pose))
+        place = self.space.places.get(target.phones[target.focus].symbol, self.space.place(self.demonstration.pose))
         # A bunched tongue lands high and back, where no chart has ɝ; in the middle, a right r would miss it.
         self.vowel_place = place if target.segment.manner == "vowel" and not rhotic else None
         self.chart_note = (
@@ -57,7 +57,7 @@ class Lesson:
         calibration = Calibration.read(client.calibration) if client and usual else None
         self._calibrated, self._correction = calibration is not None, None
         if calibration and (calibration := calibration.without(target.sound)).model == models.audio.fingerprint:
-            self._correction = Correction(calibration.samples, models)
+            self._correction = ShapeCorrection(calibration.samples, models)
         self.gauge = gauge_for(target, models.phonemes, calibration.voice() if calibration else None) if usual else None
         self.why_no_gauge = "" if self.gauge else _why_no_gauge(target, usual)
         if self.retroflex:
@@ -80,10 +80,10 @@ class Lesson:
         validated = self.gauge.sound in contrasts.VALIDATED and self.target.language == "en"
         return "" if validated else "The gauge is untested for this sound."
 
-    def is_target_of(self, attempt: Attempt) -> bool:
+    def is_target_of(self, attempt: PracticeAttempt) -> bool:
         return Target(attempt.word, attempt.ipa, attempt.focus, attempt.language) == self.target
 
-    def portray(self, frames: Frames) -> Frames:
+    def as_shown(self, frames: Frames) -> Frames:
         """The audio model's frames as they are shown: fitted to the voice, and with the r that is assumed."""
         shown = self._correction.apply(frames) if self._correction else frames
         if self.retroflex:
@@ -92,9 +92,9 @@ class Lesson:
             shown = replace(shown, contours=shown.contours + share[:, None, None, None] * self._curl)
         return shown
 
-    def hear(self, take: Take, client: int, time_s: float, hidden: bool) -> tuple[Attempt, Frames] | None:
+    def hear(self, take: Take, client: int, time_s: float, hidden: bool) -> tuple[PracticeAttempt, Frames] | None:
         """None for a sound that was no speech: a word with a vowel has voice in it."""
-        target, heard = self.target, Heard(take, self._models.audio)
+        target, heard = self.target, HeardTake(take, self._models.audio)
         if heard.voiced.sum() < 2 and any(phone.segments[0].manner == "vowel" for phone in target.phones):
             return None
         verdict = self.gauge.judge(heard) if self.gauge else Verdict(None, doubt=self.why_no_gauge)
@@ -103,12 +103,12 @@ class Lesson:
         ) * FRAME_S
         what = target.word, target.ipa, target.focus, target.language, target.sound
         how = float(duration_s), hidden, self._calibrated, self._models.audio.fingerprint
-        return Attempt(None, client, time_s, *what, *verdict, *how), heard.frames
+        return PracticeAttempt(None, client, time_s, *what, *verdict, *how), heard.frames
 
     def in_step(self, frames: Frames) -> tuple[Frames, int]:
         """The model, frame for frame with an attempt, and the row at which both are in the practised sound."""
-        model = self.model.frames
+        model = self.demonstration.frames
         path = warp(distances(alignment_features(frames), alignment_features(model)))
-        away = np.abs(path - self.model.row)
+        away = np.abs(path - self.demonstration.row)
         nearest = np.flatnonzero(away <= away.min() + 1)
         return interpolate(model, smooth_rows(path)), int(nearest[len(nearest) // 2])

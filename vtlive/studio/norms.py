@@ -38,7 +38,7 @@ class StoredNorms(msgspec.Struct):
     provenance: Provenance | None = None
 
 
-class Voice(NamedTuple):
+class VoiceEstimate(NamedTuple):
     """What is known of a speaker's four numbers."""
 
     shift: np.ndarray  # (4,)
@@ -77,7 +77,7 @@ def _kind(segment: Segment | None) -> str:
 class Norms:
     def __init__(self, stored: StoredNorms) -> None:
         self._means, self._neighbours, self.scatter = map(np.array, (stored.means, stored.neighbours, stored.scatter))
-        self.anyone = Voice(np.zeros(4), np.array(stored.speakers))
+        self.anyone = VoiceEstimate(np.zeros(4), np.array(stored.speakers))
 
     def means(self, around: np.ndarray) -> np.ndarray:
         """(vowels, 10) in a context."""
@@ -88,14 +88,14 @@ class Norms:
         usual, doubt = np.median(self._means, axis=0), self.anyone.doubt
         return float(np.exp(usual[5] + doubt[2, 3] / doubt[3, 3] * (np.log(pitch_hz) - usual[-1])))
 
-    def misfits(self, measured: np.ndarray, means: np.ndarray, voice: Voice) -> np.ndarray:
+    def misfits(self, measured: np.ndarray, means: np.ndarray, voice: VoiceEstimate) -> np.ndarray:
         """Twice the negative log likelihood of a measured vowel (10,) under each vowel, (vowels,).
 
         Accents differ in how far a vowel glides, so where it lies counts for as much as its whole course.
         """
         return (self._misfits(measured, means, voice) + self._misfits(steady(measured), means, voice)) / 2
 
-    def _misfits(self, measured: np.ndarray, means: np.ndarray, voice: Voice) -> np.ndarray:
+    def _misfits(self, measured: np.ndarray, means: np.ndarray, voice: VoiceEstimate) -> np.ndarray:
         known, u = np.isfinite(measured), VOWELS.index("u")
         strays = (measured - SHIFTS @ voice.shift - np.r_[means, [means[u] + _BACK_U]])[:, known]
         spreads = (np.r_[self.scatter, self.scatter[u : u + 1]] + SHIFTS @ voice.doubt @ SHIFTS.T)[:, known][..., known]

@@ -42,7 +42,7 @@ CREATE TABLE IF NOT EXISTS setting (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 
 @dataclass(frozen=True)
-class Client:
+class ClientProfile:
     id: int
     name: str
     notes: str = ""
@@ -52,7 +52,7 @@ class Client:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class PracticeAttempt:
     id: int | None
     client: int
     time_s: float  # since the epoch
@@ -103,16 +103,16 @@ class Store:
     def remember(self, name: str, value: str) -> None:
         self._run("REPLACE INTO setting VALUES (?, ?)", name, value)
 
-    def clients(self) -> list[Client]:
+    def clients(self) -> list[ClientProfile]:
         rows = self._run("SELECT id, name, notes, keep_audio, retroflex, calibration FROM client")
-        clients = [Client(*row[:3], bool(row[3]), bool(row[4]), row[5]) for row in rows]  # type: ignore[call-arg]
+        clients = [ClientProfile(*row[:3], bool(row[3]), bool(row[4]), row[5]) for row in rows]  # type: ignore[call-arg]
         return sorted(clients, key=lambda client: client.name.casefold())
 
-    def add_client(self, name: str) -> Client:
+    def add_client(self, name: str) -> ClientProfile:
         name = self._checked(name, None)
-        return Client(self._run("INSERT INTO client (name) VALUES (?) RETURNING id", name)[0][0], name)
+        return ClientProfile(self._run("INSERT INTO client (name) VALUES (?) RETURNING id", name)[0][0], name)
 
-    def save_client(self, client: Client) -> Client:
+    def save_client(self, client: ClientProfile) -> ClientProfile:
         client = replace(client, name=self._checked(client.name, client.id))
         changes = "name = ?, notes = ?, keep_audio = ?, retroflex = ?, calibration = ?"
         self._run(f"UPDATE client SET {changes} WHERE id = ?", *astuple(client)[1:], client.id)
@@ -131,9 +131,9 @@ class Store:
         self._run("DELETE FROM client WHERE id = ?", client)
         self._database.purge()
 
-    def add_attempt(self, attempt: Attempt, frames: Frames, take: Take | None = None) -> Attempt:
+    def add_attempt(self, attempt: PracticeAttempt, frames: Frames, take: Take | None = None) -> PracticeAttempt:
         """The sound is stored only if the client's `keep_audio` is on."""
-        packed, marks = _pack(frames), ", ".join("?" * len(fields(Attempt)))
+        packed, marks = _pack(frames), ", ".join("?" * len(fields(PracticeAttempt)))
         with self._database.transaction() as database:
             number = database.execute(f"INSERT INTO attempt VALUES ({marks})", astuple(attempt)).lastrowid
             database.execute("INSERT INTO movement VALUES (?, ?)", (number, packed))
@@ -142,25 +142,26 @@ class Store:
                 database.execute("INSERT INTO audio VALUES (?, ?, ?)", (number, take.sample_rate, pcm))
         return replace(attempt, id=number)
 
-    def save_attempt(self, attempt: Attempt) -> None:
+    def save_attempt(self, attempt: PracticeAttempt) -> None:
         """Its rating and note: the rest is what was measured."""
         self._run("UPDATE attempt SET rating = ?, note = ? WHERE id = ?", attempt.rating, attempt.note, attempt.id)
 
-    def delete_attempt(self, attempt: Attempt) -> None:
+    def delete_attempt(self, attempt: PracticeAttempt) -> None:
         self._run("DELETE FROM attempt WHERE id = ?", attempt.id)
 
-    def attempts(self, client: int) -> list[Attempt]:
+    def attempts(self, client: int) -> list[PracticeAttempt]:
         """Oldest first."""
         return [
-            Attempt(*row) for row in self._run("SELECT * FROM attempt WHERE client = ? ORDER BY time_s, id", client)
+            PracticeAttempt(*row)
+            for row in self._run("SELECT * FROM attempt WHERE client = ? ORDER BY time_s, id", client)
         ]
 
-    def frames(self, attempt: Attempt) -> Frames:
+    def frames(self, attempt: PracticeAttempt) -> Frames:
         for (packed,) in self._run("SELECT frames FROM movement WHERE attempt = ?", attempt.id):
             return _unpack(packed)
         raise VtliveError("that attempt has been discarded")
 
-    def take(self, attempt: Attempt) -> Take | None:
+    def take(self, attempt: PracticeAttempt) -> Take | None:
         for rate, pcm in self._run("SELECT sample_rate, pcm16 FROM audio WHERE attempt = ?", attempt.id):
             return Take(np.frombuffer(pcm, "<i2").astype(np.float32) / 32767, rate)
         return None

@@ -6,31 +6,31 @@ from unicodedata import normalize
 
 from vtlive.errors import VtliveError
 from vtlive.files.naming import naming
-from vtlive.files.table import Header, find_header, read_rows
+from vtlive.files.table import TableHeader, find_header, read_rows
 from vtlive.files.text import LOST_LETTERS, lost_letters
-from vtlive.studio.targets import MAX_WORD_LENGTH, Entry, target_of
+from vtlive.studio.practice_target import MAX_WORD_LENGTH, ListedWord, target_of
 
-__all__ = ["LISTS", "MAX_WORD_LENGTH", "Entry", "read_word_list"]
+__all__ = ["LISTS", "MAX_WORD_LENGTH", "ListedWord", "read_word_list"]
 
 MAX_WORDS = 5000
 _MAX_BYTES = 2**21
 _EXPLAINED_ROWS = 10  # further bad ones are only numbered
 
 
-def _words(sound: str, words: str) -> list[Entry]:
-    return [Entry(word, sound=sound) for word in words.split()]
+def _words(sound: str, words: str) -> list[ListedWord]:
+    return [ListedWord(word, sound=sound) for word in words.split()]
 
 
-def _pairs(one: str, other: str, words: str) -> list[Entry]:
-    return [Entry(word, sound=(one, other)[place % 2]) for place, word in enumerate(words.split())]
+def _pairs(one: str, other: str, words: str) -> list[ListedWord]:
+    return [ListedWord(word, sound=(one, other)[place % 2]) for place, word in enumerate(words.split())]
 
 
-def _alone(*sounds: str) -> list[Entry]:
-    return [Entry(sound, sound, sound) for sound in sounds]
+def _alone(*sounds: str) -> list[ListedWord]:
+    return [ListedWord(sound, sound, sound) for sound in sounds]
 
 
 _VOWELS = "i heed ɪ hid eɪ hay ɛ head æ had ɑ hot ɔ hawk oʊ hoe ʊ hood u hoot ʌ hut ɝ heard"
-LISTS: dict[str, list[Entry]] = {
+LISTS: dict[str, list[ListedWord]] = {
     "r at the start": _words("ɹ", "red ray read rock run ring road rope rain rabbit rocket robot"),
     "r as a vowel": _alone("ɝ") + _words("ɝ", "her fur sir bird heard turn nurse shirt purple turtle"),
     "r after a vowel": _words("ɹ", "car far star door four more ear deer hair chair"),
@@ -40,7 +40,7 @@ LISTS: dict[str, list[Entry]] = {
     "k": _words("k", "key car cow cup cap comb coffee monkey hockey back book duck"),
     "t": _words("t", "tea two toe top ten time table hotel guitar hat boat feet"),
     "l": _words("l", "leaf lamp lake lion look light lemon yellow balloon hello"),
-    "Vowels": [Entry(word, sound=sound) for sound, word in re.findall(r"(\S+) (\S+)", _VOWELS)],
+    "Vowels": [ListedWord(word, sound=sound) for sound, word in re.findall(r"(\S+) (\S+)", _VOWELS)],
     "Vowels alone": _alone("i", "ɪ", "ɛ", "æ", "ɑ", "ɔ", "ʊ", "u", "ʌ", "ɝ"),
     "Pairs: r and w": _pairs("ɹ", "w", "red wed ring wing rake wake run won ride wide rich witch"),
     "Pairs: s and sh": _pairs("s", "ʃ", "see she sip ship sock shock sell shell seat sheet sign shine"),
@@ -61,24 +61,24 @@ def _is_ipa(cell: str) -> bool:
     return bool(re.fullmatch(r"/.+/|\[.+\]", cell) or re.search("[\u0250-\u02b8\u02c8\u02d0θðŋ]", cell))
 
 
-def _unheaded(cells: list[str]) -> list[Entry]:
+def _unheaded(cells: list[str]) -> list[ListedWord]:
     """Every cell is a word, but for numbering, and for a transcription after its word."""
-    entries: list[Entry] = []
+    entries: list[ListedWord] = []
     for cell in cells:
         if _is_ipa(cell) and entries and not entries[-1].ipa:
-            entries[-1] = Entry(entries[-1].word, cell.strip("/[]"))
+            entries[-1] = ListedWord(entries[-1].word, cell.strip("/[]"))
         elif any(map(str.isalpha, cell)) or lost_letters(cell):
             word = re.sub(r"^(\d+[.)]|[-•*])\s+", "", cell)
-            entries.append(Entry(word, word.strip("/[]") if _is_ipa(word) else ""))
+            entries.append(ListedWord(word, word.strip("/[]") if _is_ipa(word) else ""))
     return entries
 
 
-def _read(path: Path) -> list[tuple[int, Entry]]:
+def _read(path: Path) -> list[tuple[int, ListedWord]]:
     """Each entry, with its row's number."""
     rows = [(at, [" ".join(normalize("NFC", cell).split()) for cell in cells]) for at, cells in read_rows(path)]
-    rows = [row for row in rows if not row[1][0].startswith("#") or Header(row[1], _HEADINGS).at]
+    rows = [row for row in rows if not row[1][0].startswith("#") or TableHeader(row[1], _HEADINGS).at]
 
-    def is_header(header: Header) -> bool:
+    def is_header(header: TableHeader) -> bool:
         """Further down a plain list, "word" is a word."""
         return len(header.at) > 1 or ("word" in header.at and sum(map(bool, header.cells)) > 1)
 
@@ -92,10 +92,12 @@ def _read(path: Path) -> list[tuple[int, Entry]]:
     found = (
         (number, {name: cell.strip("/[]") for name, cell in header.fields(cells).items()}) for number, cells in body
     )
-    return [(number, Entry(**fields)) for number, fields in found if re.search(r"[^\W_]|[?\ufffd]", fields["word"])]
+    return [
+        (number, ListedWord(**fields)) for number, fields in found if re.search(r"[^\W_]|[?\ufffd]", fields["word"])
+    ]
 
 
-def _fault(entry: Entry, language: str | None) -> str | None:
+def _fault(entry: ListedWord, language: str | None) -> str | None:
     for text in (entry.word, entry.ipa, entry.sound):
         if lost_letters(text) or ("?" in text and text is not entry.word):
             return f"{text[:40]!r} {LOST_LETTERS}"
@@ -107,7 +109,7 @@ def _fault(entry: Entry, language: str | None) -> str | None:
     return None
 
 
-def read_word_list(path: Path, language: str | None = "en") -> list[Entry]:
+def read_word_list(path: Path, language: str | None = "en") -> list[ListedWord]:
     """Words in lines or cells; or a table with a `word` column, and perhaps `ipa` and `sound`."""
     with naming(path):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".rtf", ".pdf"):

@@ -9,7 +9,7 @@ from typing import Any
 
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.entry import CLOCK, Declared, Entry, time_value
-from vtlive.files.table import Header, Row, words_of
+from vtlive.files.table import Row, TableHeader, words_of
 
 SAMPLE_ROWS = 1000
 _TIMES = ("start", "end", "duration")
@@ -44,11 +44,11 @@ _WANTED = "a column named phone, and either duration (or duration_ms) or start a
 _Times = dict[str, float]
 
 
-def is_complete(header: Header) -> bool:
+def is_complete(header: TableHeader) -> bool:
     return "label" in header.at and bool({"end", "offset", "duration"} & header.at.keys())
 
 
-def no_columns(headers: Iterable[Header | None]) -> VtliveError:
+def no_columns(headers: Iterable[TableHeader | None]) -> VtliveError:
     of_words = any(each and "word" in each.at and "label" not in each.at for each in headers)
     return VtliveError(f"it holds words, not phones: it needs {_WANTED}" if of_words else f"it needs {_WANTED}")
 
@@ -124,7 +124,7 @@ def _duration_scale(times: Iterable[tuple[str, _Times]], exact: bool) -> float |
 class _TimeColumns:
     """Which columns give the times, and in what units, going by the header and the first rows."""
 
-    def __init__(self, header: Header, sample: list[Row], counted_in: str, in_words: bool) -> None:
+    def __init__(self, header: TableHeader, sample: list[Row], counted_in: str, in_words: bool) -> None:
         self._counted_in, self._in_words = counted_in, in_words
         self._at = at = {field: header.at[field] for field in (*_TIMES, "offset") if field in header.at}
         words = {field: words_of(header.cells[column]) for field, column in at.items()}
@@ -193,7 +193,7 @@ class _TimeColumns:
 
 
 def table_entries(
-    header: Header, rows: Iterable[Row], declared: Declared, tier: str = "", in_words: bool = False
+    header: TableHeader, rows: Iterable[Row], declared: Declared, tier: str = "", in_words: bool = False
 ) -> Iterator[Entry | Declared]:
     """With `in_words`, only a word's first phone has a start, and only its last an end."""
     width, label_at = len(header.cells), header.at["label"]

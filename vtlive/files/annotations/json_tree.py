@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.columns import HEADINGS, IGNORED, SAMPLE_ROWS, is_complete, no_columns, table_entries
 from vtlive.files.annotations.entry import Declared, Entry
-from vtlive.files.table import Header, Row
+from vtlive.files.table import Row, TableHeader
 from vtlive.files.text import read_text
 
 _MAX_DEPTH, _MAX_KEYS, _MAX_PLACES = 12, 100, 10_000
@@ -67,7 +67,7 @@ def _gather(value: Any, place: Place, holder: dict[str, Any], runs: dict[Place, 
     elif isinstance(value, dict):
         lists = {key: each for key, each in value.items() if each and isinstance(each, list)}
         lists = {key: each for key, each in lists.items() if not isinstance(each[0], dict | list)}
-        if len(lists) > 1 and is_complete(header := Header(list(lists)[:_MAX_KEYS], HEADINGS, IGNORED)):
+        if len(lists) > 1 and is_complete(header := TableHeader(list(lists)[:_MAX_KEYS], HEADINGS, IGNORED)):
             keys = [header.cells[at] for field, at in header.at.items() if field != "word"]
             if len({len(lists[key]) for key in keys}) > 1:
                 raise VtliveError(f"its lists {', '.join(keys)} differ in length")
@@ -83,22 +83,22 @@ def _keys(objects: Iterable[Any]) -> list[str]:
     return list(dict.fromkeys(key for key, value in pairs if not isinstance(value, dict | list)))[:_MAX_KEYS]
 
 
-def _header(runs: list[_Run]) -> Header:
+def _header(runs: list[_Run]) -> TableHeader:
     first = runs[0].items[0]
     if isinstance(first, dict):
-        return Header(_keys(item for run in runs for item in run.items), HEADINGS, IGNORED)
+        return TableHeader(_keys(item for run in runs for item in run.items), HEADINGS, IGNORED)
     names = {2: ["duration"], 3: ["start", "end"]}.get(len(first), [])
     names.insert(0 if names and isinstance(first[0], str) else len(names), "phone")
-    return Header(names, HEADINGS, IGNORED)
+    return TableHeader(names, HEADINGS, IGNORED)
 
 
 def _cell(value: Any) -> str:
     return str(value).strip() if isinstance(value, str | int | float) else ""
 
 
-def _entries(header: Header, runs: list[_Run], declared: Declared, tier: str) -> Iterator[Entry | Declared]:
+def _entries(header: TableHeader, runs: list[_Run], declared: Declared, tier: str) -> Iterator[Entry | Declared]:
     """Phones that have only durations start where their word does."""
-    keys, outer = header.cells, Header(_keys(run.holder for run in runs), HEADINGS, IGNORED)
+    keys, outer = header.cells, TableHeader(_keys(run.holder for run in runs), HEADINGS, IGNORED)
     starts = [outer.cells[outer.at[field]] for field in ("start", "offset") if field in outer.at][:1]
     in_words = bool(starts) and not header.at.keys() & {"start", "end", "offset"}
     ends = [outer.cells[outer.at["end"]]] if "end" in outer.at else []
@@ -118,5 +118,5 @@ def _entries(header: Header, runs: list[_Run], declared: Declared, tier: str) ->
                 values += [run.holder.get(key) if at == len(run.items) - 1 else None for key in ends]
             yield number, list(map(_cell, values))
 
-    whole = Header(keys + starts + ends, HEADINGS, IGNORED) if in_words else header
+    whole = TableHeader(keys + starts + ends, HEADINGS, IGNORED) if in_words else header
     return table_entries(whole, rows(), declared, tier, in_words)

@@ -6,7 +6,7 @@ from pathlib import Path
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.survey.spellings import shows_sampa
 from vtlive.files.naming import naming
-from vtlive.files.table import Header, find_header, read_rows, separator_of
+from vtlive.files.table import TableHeader, find_header, read_rows, separator_of
 from vtlive.files.text import LOST_LETTERS, lost_letters, read_lines
 from vtlive.phones import ALPHABETS, parse_phone
 from vtlive.phones.alphabets import is_pause
@@ -35,7 +35,7 @@ def _is_comment(line: str) -> bool:
     return first.startswith("#") and len(first) > 3
 
 
-def _is_header(header: Header) -> bool:
+def _is_header(header: TableHeader) -> bool:
     return len(header.at) == 2 and not _is_phone(header.cells[header.at["symbol"]])
 
 

@@ -9,7 +9,7 @@ from torch.nn.functional import hardtanh, relu
 
 from vtlive import FRAME_MS
 from vtlive.audio.mfcc import COEFFICIENTS, DCT
-from vtlive.engine.model import Kind
+from vtlive.engine.description import Kind
 from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.timeline import TICK_MS, WINDOW_TICKS
 

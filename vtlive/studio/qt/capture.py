@@ -11,7 +11,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from vtlive.audio.devices import Device, DeviceError, list_devices, present_name
-from vtlive.audio.microphone import Block, State, Status
+from vtlive.audio.microphone import Block, MicrophoneStatus, State
 from vtlive.daemon.client import Address, Subscriber, join_frames
 from vtlive.daemon.microphone import MicrophoneSender
 from vtlive.daemon.private import PrivateDaemon
@@ -55,11 +55,11 @@ class Capture(QObject):
             timer.timeout.connect(act)
 
     @property
-    def status(self) -> Status:
+    def status(self) -> MicrophoneStatus:
         sender = self._sender
-        status = sender.status if sender else Status()
+        status = sender.status if sender else MicrophoneStatus()
         if status.state is State.NO_DAEMON and self._daemon:
-            return Status()  # its own is being started again
+            return MicrophoneStatus()  # its own is being started again
         return status
 
     @property

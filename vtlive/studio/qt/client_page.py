@@ -10,7 +10,7 @@ from vtlive.studio.qt.calibration_dialog import CalibrationDialog
 from vtlive.studio.qt.gauges import LevelMeter
 from vtlive.studio.qt.session import Session
 from vtlive.studio.qt.style import LIMITS, button, card, column, confirm, label, named, row, styled
-from vtlive.studio.store import MAX_NAME_LENGTH, Client
+from vtlive.studio.store import MAX_NAME_LENGTH, ClientProfile
 
 _DEFAULT_DEVICE = "The system's microphone"
 _TYPING_MS = 700  # notes are saved after a pause this long
@@ -19,7 +19,7 @@ _TYPING_MS = 700  # notes are saved after a pause this long
 class ClientPage(QWidget):
     def __init__(self, session: Session, onward: QWidget) -> None:
         super().__init__()
-        self._session, self._clients = session, list[Client]()
+        self._session, self._clients = session, list[ClientProfile]()
         self.names = named(QListWidget(), "Clients")
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.names.itemSelectionChanged.connect(self._choose)  # focus alone makes a row current, and must pick nobody
@@ -58,14 +58,14 @@ class ClientPage(QWidget):
         self.devices.addItem(_DEFAULT_DEVICE, "")
         self.devices.activated.connect(lambda _: self._use(self.devices.currentData()))
         self.meter, self.status = LevelMeter(), label(kind="quiet")
-        again = button("Look again", lambda: session.listener.use(session.store.setting("microphone")))
+        again = button("Look again", lambda: session.capture.use(session.store.setting("microphone")))
         microphone = card(label("Microphone", "title"), row((self.devices, 1), again), self.meter, self.status)
 
         right = column((self._welcome, 1), (self._details, 1), microphone, spacing=16)
         foot = row((label(LIMITS, "quiet"), 1), onward, spacing=40)
         self.setLayout(column((row((clients, 2), (right, 4), spacing=16), 1), foot, spacing=16))
         session.client_changed.connect(self._show)
-        session.listener.devices_listed.connect(self._list_devices)
+        session.capture.devices_listed.connect(self._list_devices)
         self._show()
 
     def focus(self) -> None:
@@ -161,7 +161,7 @@ class ClientPage(QWidget):
 
     def _use(self, name: str) -> None:
         self._session.records.run(lambda: self._session.store.remember("microphone", name))
-        self._session.listener.use(name)
+        self._session.capture.use(name)
 
     def _list_devices(self, names: list[str]) -> None:
         wanted = self._session.store.setting("microphone")

@@ -10,13 +10,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from vtlive import FRAME_S
 from vtlive.audio.microphone import State
 from vtlive.engine import Frames
-from vtlive.engine.model import Kind
+from vtlive.engine.description import Kind
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import PASS
 from vtlive.studio.lesson import Lesson
-from vtlive.studio.needle import Needle
+from vtlive.studio.live_gauge import LiveGauge
 from vtlive.studio.qt.session import Session
-from vtlive.studio.store import Attempt
+from vtlive.studio.store import PracticeAttempt
 
 _STATUS_MS = 80
 _STILL_MM = 0.1  # a mouth at rest is not drawn again
@@ -32,14 +32,14 @@ class Picture:
     row: float | None = None  # the last, if none
 
 
-def reading_of(attempt: Attempt) -> tuple[float | None, str]:
+def reading_of(attempt: PracticeAttempt) -> tuple[float | None, str]:
     if attempt.score is None:
         return None, "Not judged"
     return attempt.score, "On target" if attempt.score >= PASS else "Last attempt"
 
 
 class Feedback(QObject):
-    moved = Signal()  # the picture and the needle, many times a second
+    moved = Signal()  # the picture and the live gauge, many times a second
     changed = Signal()  # anything else
 
     def __init__(self, session: Session) -> None:
@@ -50,10 +50,10 @@ class Feedback(QObject):
         self.reading: tuple[float | None, str] = None, ""
         self.f3_hz: float | None = None
         self.hint = self.notice = ""
-        self._needle: Needle | None = None
-        self._verdict: Attempt | None = None
+        self._live_gauge: LiveGauge | None = None
+        self._verdict: PracticeAttempt | None = None
         self._held: int | None = None  # the attempt whose picture stays until the next sound
-        session.listener.framed.connect(self._hear)
+        session.capture.framed.connect(self._hear)
         session.lesson_changed.connect(self._begin)
         session.attempts_changed.connect(self._conclude)
         session.capture_changed.connect(self._capture)
@@ -84,7 +84,7 @@ class Feedback(QObject):
 
     def play_model(self, speed: float = 1.0) -> None:
         if lesson := self._session.lesson:
-            speech, frames = lesson.model.speech, lesson.model.frames
+            speech, frames = lesson.demonstration.speech, lesson.demonstration.frames
             sound = None if speech.samples is None else Take(speech.samples, speech.sample_rate)
             self._play(sound, Picture(frames, "phonemes", lesson), speed)
 
@@ -99,7 +99,7 @@ class Feedback(QObject):
 
     def _replay(self, sound: Take | None, frames: Frames) -> None:
         if lesson := self._session.lesson:
-            self._play(sound, Picture(lesson.portray(frames), "audio", lesson), 1)
+            self._play(sound, Picture(lesson.as_shown(frames), "audio", lesson), 1)
 
     def _play(self, sound: Take | None, picture: Picture, speed: float) -> None:
         def show(time_s: float) -> None:
@@ -107,7 +107,7 @@ class Feedback(QObject):
 
         self._session.player.play(sound, len(picture.frames) * FRAME_S, speed, show)
 
-    def show(self, picture: Picture, attempt: Attempt | None = None) -> None:
+    def show(self, picture: Picture, attempt: PracticeAttempt | None = None) -> None:
         """With an attempt, its verdict too."""
         other_lesson, self.picture = picture.lesson is not self.picture.lesson, picture
         if other_lesson or (attempt and attempt is not self._verdict):
@@ -116,7 +116,7 @@ class Feedback(QObject):
 
     def _begin(self) -> None:
         lesson = self._session.lesson
-        self._needle = Needle(lesson.gauge) if lesson and lesson.gauge else None
+        self._live_gauge = LiveGauge(lesson.gauge) if lesson and lesson.gauge else None
         self.picture = Picture(self._session.models.audio.rest, "audio", lesson)
         self._give(None)
 
@@ -139,18 +139,18 @@ class Feedback(QObject):
         else:
             self._give(None)
 
-    def _key_frame(self, lesson: Lesson, attempt: Attempt) -> Picture:
+    def _key_frame(self, lesson: Lesson, attempt: PracticeAttempt) -> Picture:
         frames = self._session.store.frames(attempt)
         row = lesson.in_step(frames)[1]
-        return Picture(lesson.portray(frames[row : row + 1]), "audio", lesson)
+        return Picture(lesson.as_shown(frames[row : row + 1]), "audio", lesson)
 
-    def _hold(self, attempt: Attempt, picture: Picture) -> None:
+    def _hold(self, attempt: PracticeAttempt, picture: Picture) -> None:
         """A consonant passes too quickly to be seen, so the picture goes back to it."""
         if self._live and self._verdict and self._verdict.id == attempt.id:
             self._held = attempt.id
             self.show(picture)
 
-    def _give(self, attempt: Attempt | None) -> None:
+    def _give(self, attempt: PracticeAttempt | None) -> None:
         lesson, self._verdict = self.picture.lesson, attempt
         if attempt:
             self.reading, self.f3_hz, self.hint = reading_of(attempt), attempt.f3_hz, attempt.hint or attempt.doubt
@@ -166,13 +166,13 @@ class Feedback(QObject):
         session, lesson = self._session, self._session.lesson
         if not (self._live and lesson):
             return
-        speaking = session.listener.hearing_attempt
-        if needle := self._needle:
-            needle.follow(frames, speaking)
-            if needle.score is not None:
-                self.reading, self.f3_hz = (needle.score, _LISTENING), needle.f3_hz
+        speaking = session.capture.hearing_attempt
+        if live_gauge := self._live_gauge:
+            live_gauge.follow(frames, speaking)
+            if live_gauge.score is not None:
+                self.reading, self.f3_hz = (live_gauge.score, _LISTENING), live_gauge.f3_hz
         if speaking or not self.holding:
-            frames, shown = lesson.portray(frames), self.picture.frames
+            frames, shown = lesson.as_shown(frames), self.picture.frames
             alike = shown.articulators == frames.articulators and self.picture.row is None and not self.charted
             if speaking or not alike or np.abs(frames.contours[-1] - shown.contours[-1]).max() > _STILL_MM:
                 self.picture, self._held = Picture(frames, "audio", lesson), None
@@ -181,7 +181,7 @@ class Feedback(QObject):
     def _check(self) -> None:
         session = self._session
         session.settle()
-        status, notice = session.listener.status, ""
+        status, notice = session.capture.status, ""
         if self._live:
             if session.muted:
                 notice = "Paused. P listens again."
@@ -191,8 +191,8 @@ class Feedback(QObject):
                 notice = "" if gated else status.message
             if self.reading[1] == _LISTENING and not session.listening_or_judging:  # that sound was no attempt
                 self._give(self._verdict)
-            if self._needle and (sound := session.listener.latest_sound()):
-                self._needle.listen(sound)
+            if self._live_gauge and (sound := session.capture.latest_sound()):
+                self._live_gauge.listen(sound)
         if notice != self.notice:
             self.notice = notice
             self.changed.emit()

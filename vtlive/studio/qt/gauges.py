@@ -11,7 +11,7 @@ from vtlive.studio.gauge import PASS
 from vtlive.studio.history import shown_score
 from vtlive.studio.qt.style import RATING_COLOURS
 from vtlive.studio.store import Rating
-from vtlive.view.painters.qpainter import QtPainter as Ink
+from vtlive.view.painters.qpainter import QtPainter
 
 _SWEEP = 200  # degrees of the dial
 _QUIETEST_DB = -65.0
@@ -22,18 +22,18 @@ class Drawn(QWidget):
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.draw(Ink(painter, "light"), QRectF(self.rect()))
+            self.draw(QtPainter(painter, "light"), QRectF(self.rect()))
 
-    def draw(self, ink: Ink, area: QRectF) -> None:
+    def draw(self, ink: QtPainter, area: QRectF) -> None:
         raise NotImplementedError
 
 
-def pen(ink: Ink, role: str, width: float, alpha: float = 1.0) -> None:
+def pen(ink: QtPainter, role: str, width: float, alpha: float = 1.0) -> None:
     ink.painter.setPen(QPen(ink.colour(role, alpha), width, c=Qt.PenCapStyle.RoundCap))
     ink.painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
-def dot(ink: Ink, role: str, at: QPointF, radius: float, alpha: float = 1.0) -> None:
+def dot(ink: QtPainter, role: str, at: QPointF, radius: float, alpha: float = 1.0) -> None:
     ink.painter.setPen(Qt.PenStyle.NoPen)
     ink.painter.setBrush(ink.colour(role, alpha))
     ink.painter.drawEllipse(at, radius, radius)
@@ -55,7 +55,7 @@ class Dial(Drawn):
             self.setAccessibleDescription(f"{score or ''} {caption}")
             self.update()
 
-    def draw(self, ink: Ink, area: QRectF) -> None:
+    def draw(self, ink: QtPainter, area: QRectF) -> None:
         radius = min(area.width() / 2.4, area.height() / 1.55)
         centre = QPointF(area.center().x(), 1.15 * radius)
         box = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
@@ -93,7 +93,7 @@ class LevelMeter(Drawn):
             self.share, self._role = share, role
             self.update()
 
-    def draw(self, ink: Ink, area: QRectF) -> None:
+    def draw(self, ink: QtPainter, area: QRectF) -> None:
         ink.painter.setPen(Qt.PenStyle.NoPen)
         for role, share in (("rule", 1), (self._role, self.share)):
             ink.painter.setBrush(ink.colour(role))
@@ -108,7 +108,7 @@ class Tally(Drawn):
         self.ratings: Sequence[Rating | None] = ()
         self.setFixedHeight(26)
 
-    def draw(self, ink: Ink, area: QRectF) -> None:
+    def draw(self, ink: QtPainter, area: QRectF) -> None:
         shown = self.ratings[-int(area.width() // 28) :]
         for place, rating in enumerate(shown):
             at = area.center() + QPointF(28 * (place - (len(shown) - 1) / 2), 0)

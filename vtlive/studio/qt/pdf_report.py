@@ -13,8 +13,8 @@ from vtlive.studio.history import PracticeSession, sessions, shown_score
 from vtlive.studio.qt.gauges import pen
 from vtlive.studio.qt.progress_chart import draw_progress
 from vtlive.studio.qt.style import LIMITS
-from vtlive.studio.store import Attempt, Client
-from vtlive.view.painters.qpainter import QtPainter as Ink
+from vtlive.studio.store import ClientProfile, PracticeAttempt
+from vtlive.view.painters.qpainter import QtPainter
 
 _WIDTH = 700  # the page is laid out in units of which its text's width has this many
 _ROWS = 10
@@ -22,7 +22,11 @@ _COLUMNS = {"Session": 0, "Sounds": 150, "Attempts": 420, "Rated correct": 590, 
 
 
 def write_report(
-    path: Path, client: Client, attempts: Sequence[Attempt], sound: str | None = None, overwrite: bool = False
+    path: Path,
+    client: ClientProfile,
+    attempts: Sequence[PracticeAttempt],
+    sound: str | None = None,
+    overwrite: bool = False,
 ) -> None:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -36,13 +40,15 @@ def write_report(
     with QPainter(page) as painter:
         scale = page.width() / _WIDTH
         painter.scale(scale, scale)
-        _draw(Ink(painter, "light"), page.height() / scale, client, sessions(attempts, sound), sound)
+        _draw(QtPainter(painter, "light"), page.height() / scale, client, sessions(attempts, sound), sound)
     with atomic_output(path, overwrite) as partial:
         make_private_file(partial)
         partial.write_bytes(buffer.data().data())
 
 
-def _draw(ink: Ink, height: float, client: Client, days: Sequence[PracticeSession], sound: str | None) -> None:
+def _draw(
+    ink: QtPainter, height: float, client: ClientProfile, days: Sequence[PracticeSession], sound: str | None
+) -> None:
     ink.text(client.name, 0, 18, 28, bold=True, room_px=_WIDTH)
     about = ["Practice report", f"/{sound}/" if sound else "all sounds", f"{date.today():%d %B %Y}"]
     about.append(f"sessions: {len(days)}, attempts: {sum(len(day.attempts) for day in days)}")
@@ -71,7 +77,7 @@ def _cells(day: PracticeSession) -> list[str]:
     return [f"{day.start:%d %b %Y, %H:%M}", sounds, str(len(day.attempts)), correct, gauge]
 
 
-def _paragraph(ink: Ink, text: str, box: QRectF, size_px: int, role: str) -> None:
+def _paragraph(ink: QtPainter, text: str, box: QRectF, size_px: int, role: str) -> None:
     """Plain text. What would overflow the page is cut, and an ellipsis says so."""
     font, flags = QFont(ink.painter.font()), int(Qt.TextFlag.TextWordWrap)
     font.setPixelSize(size_px)

@@ -15,9 +15,9 @@ from vtlive.studio.qt.player import SLOW
 from vtlive.studio.qt.session import Session
 from vtlive.studio.qt.stage import Stage
 from vtlive.studio.qt.style import button, choose_file, column, label, row, shortcut
-from vtlive.studio.store import Attempt, Rating
+from vtlive.studio.store import PracticeAttempt, Rating
 
-Act = Callable[[Attempt], object]
+Act = Callable[[PracticeAttempt], object]
 
 
 class RatingButtons(QWidget):
@@ -36,7 +36,7 @@ class RatingButtons(QWidget):
         shortcut(self, "U", session.undo)
         self.setLayout(row(*self._buttons.values(), spacing=6))
 
-    def show_rating(self, attempt: Attempt | None) -> None:
+    def show_rating(self, attempt: PracticeAttempt | None) -> None:
         self._rating = attempt.rating if attempt else None
         self._mark()
 

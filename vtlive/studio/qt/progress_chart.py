@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 
 from vtlive.studio.history import PracticeSession
 from vtlive.studio.qt.gauges import Drawn, dot, pen
-from vtlive.view.painters.qpainter import QtPainter as Ink
+from vtlive.view.painters.qpainter import QtPainter
 
 _SERIES = (("gauge", "flow", "Gauge, median"), ("correct_percent", "voice", "Rated correct, %"))
 
 
-def draw_progress(ink: Ink, area: QRectF, sessions: Sequence[PracticeSession], size_px: float) -> None:
+def draw_progress(ink: QtPainter, area: QRectF, sessions: Sequence[PracticeSession], size_px: float) -> None:
     plot = area.adjusted(3 * size_px, 3.4 * size_px, -size_px, -4.2 * size_px)
     for value in range(0, 101, 25):
         y = plot.bottom() - plot.height() * value / 100
@@ -48,5 +48,5 @@ class ProgressChart(Drawn):
         super().__init__()
         self.sessions: Sequence[PracticeSession] = ()
 
-    def draw(self, ink: Ink, area: QRectF) -> None:
+    def draw(self, ink: QtPainter, area: QRectF) -> None:
         draw_progress(ink, area, self.sessions, 16)

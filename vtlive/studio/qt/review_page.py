@@ -18,6 +18,7 @@ from vtlive.files.owner_only import make_private_file
 from vtlive.studio.cutting import Take
 from vtlive.studio.history import file_name, sessions, shown_score
 from vtlive.studio.lesson import Lesson
+from vtlive.studio.practice_target import Target
 from vtlive.studio.qt.feedback import Feedback, Picture
 from vtlive.studio.qt.gauges import MARKS
 from vtlive.studio.qt.player import SLOW
@@ -25,8 +26,7 @@ from vtlive.studio.qt.practice_page import Act, RatingButtons
 from vtlive.studio.qt.session import Session
 from vtlive.studio.qt.stage import LOOK, Mouth
 from vtlive.studio.qt.style import button, card, choose_file, column, label, named, row
-from vtlive.studio.store import MAX_NOTE_LENGTH, Attempt
-from vtlive.studio.targets import Target
+from vtlive.studio.store import MAX_NOTE_LENGTH, PracticeAttempt
 from vtlive.view.look import Region
 
 _STEPS_A_FRAME = 4
@@ -46,7 +46,7 @@ class ReviewPage(QWidget):
     def __init__(self, session: Session, feedback: Feedback) -> None:
         super().__init__()
         self._session, self._feedback = session, feedback
-        self._listed: list[Attempt] = []
+        self._listed: list[PracticeAttempt] = []
         self.comparison: Comparison | None = None
         self.days, self.attempts = named(QComboBox(), "Session"), named(QListWidget(), "Attempts")
         self.days.activated.connect(lambda _: self._list(newest=True))
@@ -84,7 +84,7 @@ class ReviewPage(QWidget):
         session.attempts_changed.connect(self._refresh)
 
     @property
-    def attempt(self) -> Attempt | None:
+    def attempt(self) -> PracticeAttempt | None:
         place = self.attempts.currentRow()
         return self._listed[place] if 0 <= place < len(self._listed) else None
 
@@ -141,7 +141,7 @@ class ReviewPage(QWidget):
             self._session.player.stop()
             self._session.records.run(partial(self._compare, attempt), self._compared)
 
-    def _compare(self, attempt: Attempt) -> Comparison | None:
+    def _compare(self, attempt: PracticeAttempt) -> Comparison | None:
         """In the worker's thread."""
         session = self._session
         if attempt.id not in (each.id for each in self._listed):
@@ -150,7 +150,9 @@ class ReviewPage(QWidget):
             Target(attempt.word, attempt.ipa, attempt.focus, attempt.language), session.models, session.client
         )
         frames = session.store.frames(attempt)
-        return Comparison(attempt.id, lesson, lesson.portray(frames), *lesson.in_step(frames), session.take_of(attempt))
+        return Comparison(
+            attempt.id, lesson, lesson.as_shown(frames), *lesson.in_step(frames), session.take_of(attempt)
+        )
 
     def _compared(self, comparison: Comparison | None) -> None:
         if comparison and self.attempt and self.attempt.id == comparison.attempt:
@@ -187,9 +189,11 @@ class ReviewPage(QWidget):
             from vtlive.view.video import Clip, VideoOptions, render_video
 
             lesson, (samples, rate) = shown.lesson, shown.take or (None, None)
-            region, title = Region(*lesson.model.region), lesson.target.word
+            region, title = Region(*lesson.demonstration.region), lesson.target.word
             model = Clip.of(shown.model, "phonemes", title=title, region=region)
-            attempt = Clip.of(shown.frames, "audio", samples, rate, lesson.assumption, lesson.model.pose, region)
+            attempt = Clip.of(
+                shown.frames, "audio", samples, rate, lesson.assumption, lesson.demonstration.pose, region
+            )
             with TemporaryDirectory() as private, atomic_output(path, overwrite=True) as saved:  # the dialog has asked
                 video = Path(private, path.name)
                 render_video([model, attempt], video, VideoOptions(speed=0.5, look=LOOK), True, carry_on)

@@ -14,12 +14,12 @@ from vtlive.errors import VtliveError
 from vtlive.studio.cutting import Take, cut_file
 from vtlive.studio.gauge import has_gauge
 from vtlive.studio.lesson import Lesson
+from vtlive.studio.practice_target import Models, Target, target_of
 from vtlive.studio.qt.capture import Capture, Purpose
 from vtlive.studio.qt.player import Player
 from vtlive.studio.qt.worker import Worker
-from vtlive.studio.store import MAX_NOTE_LENGTH, Attempt, Client, Rating, Store
-from vtlive.studio.targets import Models, Target, target_of
-from vtlive.studio.word_lists import Entry
+from vtlive.studio.store import MAX_NOTE_LENGTH, ClientProfile, PracticeAttempt, Rating, Store
+from vtlive.studio.word_lists import ListedWord
 
 _TAKES_IN_MEMORY = 200
 
@@ -38,30 +38,30 @@ class Session(QObject):
         super().__init__()
         self.store, self.models = store, Models.load(model_folder)
         self.records, self.lessons, self.exports = (Worker(self.tell) for _ in range(3))
-        self.listener = Capture(self.tell, join, model_folder, self.models.audio.name)
+        self.capture = Capture(self.tell, join, model_folder, self.models.audio.name)
         self.player = Player(self.tell)
-        self.client: Client | None = None
-        self.entries: Sequence[Entry] = ()
+        self.client: ClientProfile | None = None
+        self.entries: Sequence[ListedWord] = ()
         self.place, self.language = 0, store.setting("language") or "en"
         self.lesson: Lesson | None = None
         self.rejected = False  # the word at `place` could not be used, so the lesson is an earlier one
-        self.attempts: list[Attempt] = []
-        self.latest: Attempt | None = None  # of those made since the client was chosen
+        self.attempts: list[PracticeAttempt] = []
+        self.latest: PracticeAttempt | None = None  # of those made since the client was chosen
         self.hidden = self.muted = self.practising = False
         self.diverted: Purpose | None = None  # takes go here instead, during calibration
         self._list_language: str | None = self.language
         self._wanted: Callable[[], Target] | None = None
         self._turn = 0  # of a run of quick choices, only the last is prepared
-        self._edited: dict[tuple[Entry, str | None], Target] = {}
+        self._edited: dict[tuple[ListedWord, str | None], Target] = {}
         self._takes: dict[int | None, Take] = {}
-        self._discarded: list[tuple[Attempt, Frames, Take | None]] = []
+        self._discarded: list[tuple[PracticeAttempt, Frames, Take | None]] = []
         self._judging = 0
-        self._early: Callable[[Attempt], object] | None = None
+        self._early: Callable[[PracticeAttempt], object] | None = None
         self.player.playing_changed.connect(lambda _: self.steer())
-        self.listener.use(store.setting("microphone") or None)
+        self.capture.use(store.setting("microphone") or None)
 
     def close(self) -> None:
-        self.listener.close()
+        self.capture.close()
         for part in (self.player, self.lessons, self.exports, self.records):
             part.close()
 
@@ -74,11 +74,11 @@ class Session(QObject):
             setattr(self, name, value)
         ready = self.practising and self.client and self.lesson
         attempt = partial(self._judge, self.client, self.lesson, self.hidden) if ready else None  # type: ignore[arg-type]
-        self.listener.purpose = self.diverted or attempt
-        self.listener.pause(self.player.playing or (self.muted and self.practising))
+        self.capture.purpose = self.diverted or attempt
+        self.capture.pause(self.player.playing or (self.muted and self.practising))
         self.capture_changed.emit()
 
-    def choose_client(self, client: Client | None) -> None:
+    def choose_client(self, client: ClientProfile | None) -> None:
         self.client, self.latest, self.attempts = client, None, []
         self._takes.clear()
         self._discarded.clear()
@@ -87,7 +87,7 @@ class Session(QObject):
         if client:
             self.records.run(lambda: self.store.attempts(client.id), partial(self._loaded, client))
 
-    def _loaded(self, client: Client, attempts: list[Attempt]) -> None:
+    def _loaded(self, client: ClientProfile, attempts: list[PracticeAttempt]) -> None:
         if self._is_current(client.id):
             self.attempts = attempts
             self.attempts_changed.emit()
@@ -109,7 +109,7 @@ class Session(QObject):
         if redraw and self._wanted:
             self._prepare(self._wanted)
 
-    def choose_list(self, entries: Sequence[Entry], language: str | None) -> None:
+    def choose_list(self, entries: Sequence[ListedWord], language: str | None) -> None:
         self.entries, self._list_language = entries, language
         self.list_changed.emit()
         self.choose_word(0)
@@ -126,7 +126,7 @@ class Session(QObject):
         """The change holds whenever the list comes back to this word."""
         self._prepare(target, None if self.rejected else self.entries[self.place])
 
-    def _prepare(self, target: Callable[[], Target], edits: Entry | None = None) -> None:
+    def _prepare(self, target: Callable[[], Target], edits: ListedWord | None = None) -> None:
         def prepare() -> Lesson | None:
             return Lesson(target(), self.models, client) if self._turn == turn else None
 
@@ -134,7 +134,7 @@ class Session(QObject):
         client, turn = self.client, self._turn
         self.lessons.run(prepare, partial(self._prepared, edits), partial(self._unprepared, edits, turn))
 
-    def _prepared(self, edits: Entry | None, lesson: Lesson | None) -> None:
+    def _prepared(self, edits: ListedWord | None, lesson: Lesson | None) -> None:
         if lesson is None:
             return
         if edits:
@@ -144,14 +144,14 @@ class Session(QObject):
         self.steer()
         self.lesson_changed.emit()
 
-    def _unprepared(self, edits: Entry | None, turn: int, message: str) -> None:
+    def _unprepared(self, edits: ListedWord | None, turn: int, message: str) -> None:
         self.rejected |= edits is None and turn == self._turn
         self.tell(message)
         lesson = self.lesson
         self._wanted = (lambda: lesson.target) if lesson else None
         self.lesson_changed.emit()  # the pages go back to the target that still holds
 
-    def _judge(self, client: Client, lesson: Lesson, hidden: bool, take: Take) -> None:
+    def _judge(self, client: ClientProfile, lesson: Lesson, hidden: bool, take: Take) -> None:
         self._judging += 1
         self.records.run(
             partial(self._record, client, lesson, hidden, take, time.time()),
@@ -159,7 +159,9 @@ class Session(QObject):
             partial(self._lost, take),
         )
 
-    def _record(self, client: Client, lesson: Lesson, hidden: bool, take: Take, time_s: float) -> Attempt | None:
+    def _record(
+        self, client: ClientProfile, lesson: Lesson, hidden: bool, take: Take, time_s: float
+    ) -> PracticeAttempt | None:
         """An attempt is on the disk before the window shows it."""
         heard = lesson.hear(take, client.id, time_s, hidden)
         return self.store.add_attempt(*heard, take) if heard else None
@@ -168,7 +170,7 @@ class Session(QObject):
         self.tell(f"That attempt was not saved: {message}")
         self._judged(take, None)
 
-    def _judged(self, take: Take, attempt: Attempt | None) -> None:
+    def _judged(self, take: Take, attempt: PracticeAttempt | None) -> None:
         self._judging -= 1
         early, self._early = self._early, None
         if attempt and self._is_current(attempt.client):
@@ -176,7 +178,7 @@ class Session(QObject):
         if early and self.latest:
             early(self.latest)
 
-    def _add(self, attempt: Attempt, take: Take | None) -> None:
+    def _add(self, attempt: PracticeAttempt, take: Take | None) -> None:
         if self._is_current(attempt.client):
             self.attempts = sorted([*self.attempts, attempt], key=lambda each: each.time_s)
             self.latest = attempt
@@ -188,9 +190,9 @@ class Session(QObject):
 
     @property
     def listening_or_judging(self) -> bool:
-        return bool(self._judging) or self.listener.hearing_attempt
+        return bool(self._judging) or self.capture.hearing_attempt
 
-    def with_latest(self, act: Callable[[Attempt], object]) -> None:
+    def with_latest(self, act: Callable[[PracticeAttempt], object]) -> None:
         """A therapist rates as soon as a word ends, which is before it has been cut. Then this waits for it."""
         if self.listening_or_judging:
             self._early = act
@@ -220,14 +222,14 @@ class Session(QObject):
             self.tell(f"Listening to {path.name}…")
             self.exports.run(partial(cut_file, path), judge_all)
 
-    def take_of(self, attempt: Attempt) -> Take | None:
+    def take_of(self, attempt: PracticeAttempt) -> Take | None:
         """From the disk if it was kept; otherwise from memory, until another client is chosen."""
         return self._takes.get(attempt.id) or self.store.take(attempt)
 
-    def rate(self, rating: Rating, attempt: Attempt) -> None:
+    def rate(self, rating: Rating, attempt: PracticeAttempt) -> None:
         self._amend(attempt.id, rating=rating)
 
-    def annotate(self, note: str, attempt: Attempt) -> None:
+    def annotate(self, note: str, attempt: PracticeAttempt) -> None:
         self._amend(attempt.id, note=note[:MAX_NOTE_LENGTH])
 
     def _amend(self, number: int | None, **changes: object) -> None:
@@ -238,10 +240,10 @@ class Session(QObject):
                 self.records.run(partial(self.store.save_attempt, changed))
                 self.attempts_changed.emit()
 
-    def discard(self, attempt: Attempt) -> None:
+    def discard(self, attempt: PracticeAttempt) -> None:
         """It leaves the disk at once. Until another client is chosen, `undo` can put it back."""
 
-        def remove() -> tuple[Attempt, Frames, Take | None]:
+        def remove() -> tuple[PracticeAttempt, Frames, Take | None]:
             whole = attempt, self.store.frames(attempt), self.take_of(attempt)
             self.store.delete_attempt(attempt)
             return whole

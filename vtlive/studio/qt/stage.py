@@ -11,7 +11,7 @@ from vtlive.studio.qt.gauges import Dial, Drawn
 from vtlive.studio.qt.style import Part, column, label, row, style_sheet
 from vtlive.studio.qt.vowel_chart import VowelChart
 from vtlive.view.look import Look, Region
-from vtlive.view.painters.qpainter import QtPainter as Ink
+from vtlive.view.painters.qpainter import QtPainter
 from vtlive.view.widget import SceneWidget
 
 LOOK = Look(close=True, legend=False, symbol=False)
@@ -26,8 +26,8 @@ class Mouth(SceneWidget):
         """The client's own picture goes without arrows and rings, which would compete with the target."""
         scene, lesson = self.scene, picture.lesson
         scene.look = replace(scene.look, symbol=picture.kind == "phonemes", cues=picture.kind == "phonemes")
-        scene.target = lesson.model.pose if lesson and picture.kind == "audio" else None
-        scene.region = Region(*lesson.model.region) if lesson else None
+        scene.target = lesson.demonstration.pose if lesson and picture.kind == "audio" else None
+        scene.region = Region(*lesson.demonstration.region) if lesson else None
         scene.title = lesson.assumption if lesson else ""
         scene.show(picture.frames, picture.kind, picture.row)
         self.refresh()
@@ -41,7 +41,7 @@ class Word(Drawn):
         self.lesson: Lesson | None = None
         self.setFixedHeight(112)
 
-    def draw(self, ink: Ink, area: QRectF) -> None:
+    def draw(self, ink: QtPainter, area: QRectF) -> None:
         if self.lesson:
             target, x = self.lesson.target, area.center().x()
             ink.text(target.word, x, 38, 58, align=0.5, bold=True, room_px=area.width())

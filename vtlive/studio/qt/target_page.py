@@ -8,14 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QListWidget, QPushButton, QStackedWidget, QWidget
 
 from vtlive.studio.gauge import has_gauge
+from vtlive.studio.practice_target import chart_entry, is_r, target_of
 from vtlive.studio.qt.feedback import Feedback, Picture
 from vtlive.studio.qt.ipa_chart import IpaChart
 from vtlive.studio.qt.player import SLOW
 from vtlive.studio.qt.session import Session
 from vtlive.studio.qt.stage import Mouth
 from vtlive.studio.qt.style import button, card, choose_file, column, label, named, row, styled
-from vtlive.studio.targets import chart_entry, is_r, target_of
-from vtlive.studio.word_lists import LISTS, MAX_WORD_LENGTH, Entry, read_word_list
+from vtlive.studio.word_lists import LISTS, MAX_WORD_LENGTH, ListedWord, read_word_list
 
 _LANGUAGES = {"en": "American", "en-gb": "British", "fr": "French", "de": "German", "es": "Spanish"}
 _PHONES_A_ROW = 8
@@ -89,14 +89,14 @@ class TargetPage(QWidget):
         (self.words if self._session.entries else self.typed).setFocus()
 
     def load_list(self, path: Path) -> None:
-        def loaded(entries: list[Entry]) -> None:
+        def loaded(entries: list[ListedWord]) -> None:
             if path.name not in self._lists:
                 self.lists.insertItem(0, path.name)
             self._lists[path.name] = entries
             self.lists.setCurrentItem(self.lists.findItems(path.name, Qt.MatchFlag.MatchExactly)[0])
             self._open_list()
 
-        self._session.lessons.run(partial(read_word_list, path), loaded)
+        self._session.lessons.run(partial(read_word_list, path, self._session.language), loaded)
 
     def _turn(self, way: int) -> None:
         self._ways.setCurrentIndex(way)
@@ -111,7 +111,7 @@ class TargetPage(QWidget):
         if session.entries:
             self._use(session.entries)  # type: ignore[arg-type]
 
-    def _use(self, entries: list[Entry]) -> None:
+    def _use(self, entries: list[ListedWord]) -> None:
         built_in, language = any(entries is each for each in LISTS.values()), self._session.language
         self._session.choose_list(entries, "en" if built_in and not language.startswith("en") else language)
 
@@ -133,7 +133,7 @@ class TargetPage(QWidget):
         if text := self.typed.text().strip():
             is_ipa = text[0] in "/["
             self.lists.clearSelection()
-            self._use([Entry(text.strip("/[]"), text.strip("/[]")) if is_ipa else Entry(text)])
+            self._use([ListedWord(text.strip("/[]"), text.strip("/[]")) if is_ipa else ListedWord(text)])
             self.typed.clear()
             self.mouth.setFocus()  # so that M and S are keys again
 
@@ -146,7 +146,7 @@ class TargetPage(QWidget):
         if (lesson := self._session.lesson) and self.ipa.isModified():
             self.ipa.setModified(False)
             old, ipa = lesson.target, self.ipa.text().strip("/[] ")
-            self._session.edit_target(lambda: target_of(Entry(old.word, ipa), old.language, old.sound, has_gauge))
+            self._session.edit_target(lambda: target_of(ListedWord(old.word, ipa), old.language, old.sound, has_gauge))
 
     def _focus_on(self, place: int) -> None:
         if lesson := self._session.lesson:
@@ -186,7 +186,7 @@ class TargetPage(QWidget):
 
     def _show_pose(self) -> None:
         if (lesson := self._session.lesson) and not self._session.player.playing:
-            self.mouth.display(Picture(lesson.model.pose, "phonemes", lesson))
+            self.mouth.display(Picture(lesson.demonstration.pose, "phonemes", lesson))
 
     def _follow(self) -> None:
         if self.isVisible():

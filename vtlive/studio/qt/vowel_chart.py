@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from vtlive.studio.qt.gauges import Drawn, dot, pen
 from vtlive.studio.vowel_space import VowelSpace
-from vtlive.view.painters.qpainter import QtPainter as Ink
+from vtlive.view.painters.qpainter import QtPainter
 from vtlive.view.picture.display_list import Shape
 
 _TRAIL = 14
@@ -32,7 +32,7 @@ class VowelChart(Drawn):
             self.trail.popleft()
         self.update()
 
-    def draw(self, ink: Ink, area: QRectF) -> None:
+    def draw(self, ink: QtPainter, area: QRectF) -> None:
         side = min(area.width() / 1.25, area.height())
         box = QRectF(0, 0, 0.92 * side, 0.68 * side)
         box.moveCenter(area.center())

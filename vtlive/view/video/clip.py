@@ -11,7 +11,7 @@ import numpy as np
 from vtlive import FRAME_S
 from vtlive.audio.file import read_audio
 from vtlive.engine import Frames, load_model, replay_phones
-from vtlive.engine.model import Kind
+from vtlive.engine.description import Kind
 from vtlive.errors import VtliveError
 from vtlive.view.look import Region
 from vtlive.view.picture.traces import SPAN_FRAMES

@@ -22,7 +22,7 @@ from vtlive.view.scene import Scene
 from vtlive.view.video import encode
 from vtlive.view.video.clip import Clip, Reel
 from vtlive.view.video.mark import is_rendered, mark
-from vtlive.view.video.timeline import Pacing, holds_s, middle_s, sound_track
+from vtlive.view.video.pacing import Pacing, holds_s, middle_s, sound_track
 
 STILLS = (".png", ".svg")
 SUFFIXES = (".mp4", ".webm", ".gif", *STILLS)
@@ -60,7 +60,7 @@ class VideoOptions:
             raise VtliveError(f"the fps must be from {_FPS[0]} to {_FPS[1]}, such as 25 or 29.97, not {self.fps}")
         return next((rate for rate in _NTSC if abs(rate - fps) < 0.005), Fraction(fps).limit_denominator(1001))
 
-    def check(self, path: Path, overwrite: bool = False) -> None:
+    def check(self, path: Path) -> None:
         """Refuse options that do not suit the format. What is at the path is for `refuse_replacing` to judge."""
         suffix, fps = path.suffix.lower(), self.frame_rate
         if (suffix and suffix not in SUFFIXES) or (suffix == ".png" and re.search(r"%\d*d", path.name)):

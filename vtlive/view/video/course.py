@@ -10,9 +10,9 @@ from pathlib import Path, PureWindowsPath
 
 from vtlive.errors import VtliveError
 from vtlive.files.source import naming
-from vtlive.files.table import Header, find_header, read_rows, words_of
+from vtlive.files.table import TableHeader, find_header, read_rows, words_of
 from vtlive.files.text import LOST_LETTERS, lost_letters
-from vtlive.view.video.job import Input, Job
+from vtlive.view.video.render_jobs import ClipSource, RenderJob
 
 _OF_AN_INPUT = ("input", "say", "ipa", "audio", "title")
 COLUMNS = ("output", *_OF_AN_INPUT, *(f"{name}2" for name in _OF_AN_INPUT), "language", "speed", "hold", "at")
@@ -20,7 +20,7 @@ _FORMAT = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{2,3}")  # not the end of "lesson 1.
 _HEADINGS = {name: name.replace("2", " ?2") for name in COLUMNS}
 
 
-def read_course(path: Path, defaults: Job) -> list[Job]:
+def read_course(path: Path, defaults: RenderJob) -> list[RenderJob]:
     """A job for each row, writing under `defaults.out`. One bad row refuses the list, before anything is drawn.
 
     An input in `defaults` gives its title to the rows that have none.
@@ -36,7 +36,7 @@ def read_course(path: Path, defaults: Job) -> list[Job]:
                 if any(cell and not name for name, cell in zip_longest(header.cells, cells)):
                     raise VtliveError("a cell has no column; put text that holds a comma in quotes")
                 job = _job({name: cell for name, cell in header.fields(cells).items() if cell}, path.parent, defaults)
-                job.options.check(job.out, overwrite=True)
+                job.options.check(job.out)
                 if (first := lines.setdefault(unicodedata.normalize("NFC", str(job.out)).casefold(), line)) != line:
                     raise VtliveError(f"line {first} already writes {job.out.name}")
             except VtliveError as error:
@@ -47,17 +47,17 @@ def read_course(path: Path, defaults: Job) -> list[Job]:
         return jobs
 
 
-def _check_unused(header: Header, path: Path) -> None:
+def _check_unused(header: TableHeader, path: Path) -> None:
     """Columns of the user's own are left alone, unless they look like a slip."""
     for name in (cell for at, cell in enumerate(header.cells) if cell and at not in header.at.values()):
-        if twice := list(Header([name], _HEADINGS).at):
+        if twice := list(TableHeader([name], _HEADINGS).at):
             raise VtliveError(f"the column '{twice[0]}' comes twice")
         if meant := get_close_matches("".join(words_of(name)), set(COLUMNS) - set(header.at), 1, 0.65):
             raise VtliveError(f"there is no column '{name}': rename it, perhaps to '{meant[0]}'")
         logging.getLogger(__name__).warning("%s: the column '%s' is not used", path, name)
 
 
-def _job(row: dict[str, str], folder: Path, defaults: Job) -> Job:
+def _job(row: dict[str, str], folder: Path, defaults: RenderJob) -> RenderJob:
     name = PureWindowsPath(row.get("output", ""))  # which reads both kinds of slash
     if not name.parts or name.anchor or ".." in name.parts:
         raise VtliveError("'output' must be a name inside the output folder")
@@ -81,7 +81,7 @@ def _job(row: dict[str, str], folder: Path, defaults: Job) -> Job:
     return replace(defaults, inputs=tuple(inputs), out=out.absolute(), video=video, reading=reading)
 
 
-def _input(row: dict[str, str], number: str, folder: Path) -> Input:
+def _input(row: dict[str, str], number: str, folder: Path) -> ClipSource:
     file, text, ipa, audio, title = (row.get(name + number) for name in _OF_AN_INPUT)
     if [file, text, ipa].count(None) != 2:
         raise VtliveError(f"fill exactly one of input{number}, say{number} and ipa{number}")
@@ -89,7 +89,7 @@ def _input(row: dict[str, str], number: str, folder: Path) -> Input:
     for path in paths:
         if path is not None and not path.exists():
             raise VtliveError(f"there is no {path}")
-    return Input(paths[0], text, ipa, paths[1], title)
+    return ClipSource(paths[0], text, ipa, paths[1], title)
 
 
 def _number(row: dict[str, str], column: str) -> float:

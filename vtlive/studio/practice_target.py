@@ -30,7 +30,7 @@ _SPELLED_AS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedWord:
     word: str
     ipa: str = ""  # in place of the word's usual transcription
     sound: str = ""  # the one to practise
@@ -98,7 +98,7 @@ class Target:
 
 
 def target_of(
-    entry: Entry, language: str | None = "en", liked: str = "", suits: Callable[[Target], bool] = lambda _: True
+    entry: ListedWord, language: str | None = "en", liked: str = "", suits: Callable[[Target], bool] = lambda _: True
 ) -> Target:
     """The focus goes to the entry's sound; if it has none, to `liked`, the first that `suits`, or the first."""
     if max(len(entry.word), len(entry.ipa) // 2) > MAX_WORD_LENGTH:
@@ -132,12 +132,12 @@ def _place_of(wanted: str, target: Target) -> int | None:
     return None
 
 
-def chart_entry(symbol: str, language: str | None) -> tuple[Entry, str | None]:
+def chart_entry(symbol: str, language: str | None) -> tuple[ListedWord, str | None]:
     """A sound that cannot be held is given a vowel. One that the language lacks is said as the chart has it."""
     phone = parse_phone(symbol)
     ipa = symbol if phone.segments[0].manner in ("vowel", "fricative") else f"{symbol}ˈɑ"
     known = symbol in (sound.rstrip("ː") for sound in INVENTORIES.get(language or "", ()))
-    return Entry(ipa.replace("ˈ", ""), ipa, symbol), language if known else None
+    return ListedWord(ipa.replace("ˈ", ""), ipa, symbol), language if known else None
 
 
 @dataclass(frozen=True)

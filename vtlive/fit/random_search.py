@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from vtlive.fit.original import Original
-from vtlive.fit.synthesis import Attempt, attempt
-from vtlive.fit.targets import (
+from vtlive.fit.synthesis import Resynthesis, attempt
+from vtlive.fit.target_approximation import (
     GROUPS,
     HIGH,
     LOW,
@@ -40,13 +40,13 @@ def coupling(embodiment: bool = True) -> np.ndarray:
 
 def search(
     original: Original, labels: list[str], ends_s: np.ndarray, labelled: bool, seed: int = 0, embodiment: bool = True
-) -> Iterator[Attempt]:
+) -> Iterator[Resynthesis]:
     """Every try, until the error converges. If the segments are `labelled`, those with one label share a target."""
     random, coupled = np.random.default_rng(seed), coupling(embodiment)
     shared = np.unique(labels, return_inverse=True)[1] if labelled else np.arange(len(labels))
     low, high, scale = (values.numpy()[:SHAPE] for values in (LOW, HIGH, SCALE))
 
-    def say(shapes: np.ndarray, tau_s: float) -> Attempt:
+    def say(shapes: np.ndarray, tau_s: float) -> Resynthesis:
         values = torch.tensor(np.pad(shapes[shared], ((0, 0), (0, len(NAMES) - SHAPE)))).float()
         together = torch.zeros(len(labels) - 1, len(GROUPS))
         return attempt(original, Targets(labels, ends_s, values, time_constants_s(tau_s), together))

@@ -128,7 +128,7 @@ class Studio(QMainWindow):
         self._message_timer.start(_MESSAGE_MS + _MS_A_LETTER * len(text))
 
     def _show_level(self) -> None:
-        status = self.session.listener.status
+        status = self.session.capture.status
         for meter in (self.meter, self.client_page.meter):
             meter.set(-100 if status.state is State.PAUSED else status.level_db, status.state is State.CLIPPING)
         self.client_page.status.setText(status.message)

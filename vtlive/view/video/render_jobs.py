@@ -17,7 +17,7 @@ from vtlive.view.video.mark import is_rendered
 
 
 @dataclass(frozen=True)
-class Input:
+class ClipSource:
     """A file, text to say, or IPA to say."""
 
     file: Path | None = None
@@ -28,8 +28,8 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Job:
-    inputs: tuple[Input, ...]
+class RenderJob:
+    inputs: tuple[ClipSource, ...]
     out: Path
     video: VideoOptions = field(default_factory=VideoOptions)
     reading: ReadOptions = field(default_factory=ReadOptions)
@@ -53,7 +53,9 @@ class Job:
         return replace(self.video, look=replace(self.video.look, transparent=transparent))
 
 
-def render_job(job: Job, progress: FramesDone | None = None, said: Callable[[str], object] = lambda _: None) -> None:
+def render_job(
+    job: RenderJob, progress: FramesDone | None = None, said: Callable[[str], object] = lambda _: None
+) -> None:
     """`said` is given the transcription of each text."""
     job.options.check(job.out)
     refuse_replacing(job.out, job.overwrite, job.files)
@@ -62,7 +64,7 @@ def render_job(job: Job, progress: FramesDone | None = None, said: Callable[[str
     render_video(clips, job.out, replace(job.options, hold=hold), job.overwrite, progress)
 
 
-def plan_videos(jobs: Sequence[Job], out: Path) -> BatchPlan[Job, None]:
+def plan_videos(jobs: Sequence[RenderJob], out: Path) -> BatchPlan[RenderJob, None]:
     """Files that exist are kept unless they are to be overwritten, so that a second run resumes."""
     if out.is_file():
         raise VtliveError(f"with --list, --out takes a folder, and {out} is a file")
@@ -70,7 +72,9 @@ def plan_videos(jobs: Sequence[Job], out: Path) -> BatchPlan[Job, None]:
     ours = sum(map(is_rendered, kept))
     notes = f", {ours} kept as they were (--overwrite draws them again)" * bool(ours)
     notes += f", {len(kept) - ours} kept that lack vtlive's mark (move them away to draw them)" * (len(kept) > ours)
-    plan = BatchPlan[Job, None](render_job, lambda done: f"{len(done)} written to {out}{notes}", takes_progress=True)
+    plan = BatchPlan[RenderJob, None](
+        render_job, lambda done: f"{len(done)} written to {out}{notes}", takes_progress=True
+    )
     refuse_input = input_guard(file for job in jobs for file in job.files)
     for job in jobs:
         if job.out not in kept:
@@ -89,7 +93,7 @@ def _as_shown(phone: str, clips: tuple[Clip, ...], languages: tuple[str | None, 
     return phone
 
 
-def _clip(source: Input, job: Job, said: Callable[[str], object]) -> tuple[Clip, str | None]:
+def _clip(source: ClipSource, job: RenderJob, said: Callable[[str], object]) -> tuple[Clip, str | None]:
     """The clip, and the language that it is in."""
     silent = job.mute or job.out.suffix.lower() in (*STILLS, ".gif", "")
     if source.file is not None:

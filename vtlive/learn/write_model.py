@@ -64,8 +64,8 @@ def write_model(
     name: str,
     encoder: Encoder,
     decoder: Decoder,
-    landmarks: Landmarks | None = None,
-    provenance: Provenance | None = None,
+    landmarks: Landmarks,
+    provenance: Provenance | None,
 ) -> None:
     """Write ONNX to serve, safetensors to train further and, last, the description that makes it a model.
 
@@ -91,7 +91,7 @@ def write_model(
         CURRENT_INPUTS[encoder.kind],
         decoder.variable_names,
         decoder.signal_names,
-        landmarks or {},
+        landmarks,
         provenance,
     )
     write_description(folder, description)

@@ -4,26 +4,21 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vtlive.audio.file import open_audio, read_audio
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
-from vtlive.files.text import read_text
 from vtlive.phones import PAUSE, TimedPhone, accent_of, parse_phone
 from vtlive.phones.alphabets import ARPABET_CONSONANTS, ARPABET_VOWELS
 from vtlive.phones.speak import speak
 
-MAX_MINUTES = 20
 _MAX_WORDS_A_SECOND = 10
-_MAX_TRANSCRIPT_BYTES = 2**20
-_SAMPLE_RATE = 16000
+SAMPLE_RATE = 16000
 _STEP_MS = 10
-_STEP = _SAMPLE_RATE * _STEP_MS // 1000
+_STEP = SAMPLE_RATE * _STEP_MS // 1000
 _PIECE_STEPS = 1000  # aligning phones costs the square of a piece's length
 _BEAMS = dict.fromkeys(("beam", "wbeam", "pbeam"), 1e-80)  # the defaults lose their way in long pauses
 _WORST_SCORE = -40  # a step; the right text scores about -10 to -30, learners and children included
@@ -41,18 +36,6 @@ class _Word(NamedTuple):
     name: str
     start: int  # in steps
     end: int
-
-
-def transcript_of(sound: Path, transcript: Path) -> Path:
-    """The transcript itself or, in a folder of them, the one named after the sound."""
-    if not transcript.is_dir():
-        return transcript
-    folders = [sound.parent] if sound.resolve().is_relative_to(transcript.resolve()) else []
-    for folder in (*folders, transcript):
-        for suffix in (".txt", ".lab", ".TXT"):
-            if (found := folder / (sound.stem + suffix)).is_file():
-                return found
-    raise VtliveError(f"there is no {sound.stem}.txt in {transcript}")
 
 
 @cache
@@ -104,7 +87,7 @@ def align(samples: np.ndarray, text: str, language: str = "en") -> list[TimedPho
     """The phones of 16 kHz samples (N,), from time 0 to their end."""
     if accent_of(language).code not in ("en", "en-gb"):
         raise VtliveError(f"--transcript aligns only English; for {language}, give an aligner's TextGrid instead")
-    duration_ms = 1000 * len(samples) / _SAMPLE_RATE
+    duration_ms = 1000 * len(samples) / SAMPLE_RATE
     if not 0 < len(_WORD.findall(text)) <= _MAX_WORDS_A_SECOND * duration_ms / 1000:
         raise VtliveError(_MISMATCH if _WORD.search(text) else "the transcript has no words")
     floor = (
@@ -131,14 +114,3 @@ def align(samples: np.ndarray, text: str, language: str = "en") -> list[TimedPho
         raise VtliveError(_MISMATCH)
     ends = [*(start_ms for start_ms, _ in starts[1:]), duration_ms]
     return [TimedPhone(phone, end - start) for (start, phone), end in zip(starts, ends, strict=True) if end > start]
-
-
-def align_file(sound: Path, transcript: Path, language: str) -> list[TimedPhone]:
-    if (open_audio(sound).duration_s or 0) > 60 * MAX_MINUTES:
-        raise VtliveError(f"--transcript aligns up to {MAX_MINUTES} minutes of sound; split it, or use an aligner")
-    transcript = transcript_of(sound, transcript)
-    try:
-        text = read_text(transcript, _MAX_TRANSCRIPT_BYTES)
-    except VtliveError as error:
-        raise VtliveError(f"its transcript {transcript}: {error}") from None
-    return align(read_audio(sound, _SAMPLE_RATE)[0], text, language)

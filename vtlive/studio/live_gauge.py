@@ -4,8 +4,9 @@ from collections import deque
 
 import numpy as np
 
+from vtlive.audio.formants import formants_hz
 from vtlive.engine import Frames
-from vtlive.studio.acoustics import formants_hz, is_wide_band, spectra_of
+from vtlive.studio.acoustics import is_wide_band, spectra_of
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import Gauge, VowelGauge
 
@@ -14,7 +15,7 @@ _LEAST_CONFIDENCE = 0.5
 _REMEMBERED = 40  # snatches of sound, by which the microphone's bandwidth is told
 
 
-class Needle:
+class LiveGauge:
     def __init__(self, gauge: Gauge) -> None:
         self.score: float | None = None
         self.f3_hz: float | None = None

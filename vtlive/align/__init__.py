@@ -1,0 +1,1 @@
+"""Finding when each phone of a known text is said in a sound."""
