@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-ALPHABETS = ("ipa", "arpabet", "xsampa")
+ALPHABET_TITLES = {"ipa": "IPA", "arpabet": "ARPAbet", "xsampa": "X-SAMPA"}
+ALPHABETS = tuple(ALPHABET_TITLES)
 
 
 def symbol_table(text: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vtlive.errors import VtliveError
 from vtlive.phones.accents import INVENTORIES, Accent, accent_of
-from vtlive.phones.alphabets import ALPHABETS, arpabet_to_ipa, is_pause, normal_ipa, xsampa_to_ipa
+from vtlive.phones.alphabets import ALPHABET_TITLES, ALPHABETS, arpabet_to_ipa, is_pause, normal_ipa, xsampa_to_ipa
 from vtlive.phones.chart import CLICKS, DIACRITICS, LETTERS, ORGAN, RELEASES, TRILLS
 from vtlive.phones.segment import PAUSE, Phone, Segment
 
@@ -22,7 +22,6 @@ _SOUND = re.compile(f"([{''.join(LETTERS)}])([{''.join(DIACRITICS)}{TIE}]*)")
 _PROSODY = str.maketrans("", "", "ˈˌ.‿")
 _UNSPELLED = str.maketrans("", "", f"ːˑ{TIE}{_NON_SYLLABIC}")
 _USUAL_PAIRS = ("tʃ", "dʒ", "eɪ", "aɪ", "ɔɪ", "aʊ", "oʊ", "əʊ")  # one phone in any language, though seldom tied
-_ALPHABET_TITLES = {"ipa": "IPA", "arpabet": "ARPAbet", "xsampa": "X-SAMPA"}
 
 
 class _Sound(NamedTuple):
@@ -53,7 +52,7 @@ def _parse_phone(symbol: str, alphabet: str, language: str | None) -> Phone:
         label = xsampa_to_ipa(label) if label.isascii() else ""
     phone = _from_ipa(normal_ipa(label).translate(_PROSODY), accent)
     if phone is None:
-        raise VtliveError(f"{symbol!r} is not a phone in {_ALPHABET_TITLES[alphabet]}")
+        raise VtliveError(f"{symbol!r} is not a phone in {ALPHABET_TITLES[alphabet]}")
     if weak:
         return _unstressed(phone)
     return phone
@@ -219,7 +218,7 @@ def split_labels(text: str, alphabet: str = "ipa", language: str | None = None) 
         elif not (piece.isspace() or piece in ".‿/[]()-"):
             near = ipa[max(0, match.start() - 8) : match.end() + 8]
             raise VtliveError(
-                f"{piece!r} is not a phone in {_ALPHABET_TITLES[alphabet]} (phone {len(labels) + 1}, in {near!r})"
+                f"{piece!r} is not a phone in {ALPHABET_TITLES[alphabet]} (phone {len(labels) + 1}, in {near!r})"
             )
         joins = bool(letter)
     return labels

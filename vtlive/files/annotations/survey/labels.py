@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from vtlive.errors import VtliveError
-from vtlive.files.annotations.survey.spellings import arpabet_doubt, local_spelling, spelling_doubt
+from vtlive.files.annotations.survey.doubts import Doubts
+from vtlive.files.annotations.survey.spellings import local_spelling
 from vtlive.files.annotations.survey.tier import MAX_LABELS, NotPhonesError, Tier, listed
 from vtlive.files.text import LOST_LETTERS, lost_letters
 from vtlive.phones import ALPHABETS, Phone, accent_of, parse_phone
@@ -45,56 +46,61 @@ def read_labels(
     tier: Tier, alphabet: str | None, language: str | None, phone_map: Mapping[str, str]
 ) -> tuple[str, Reading]:
     """The alphabet, and each label's phones."""
+    spoken = {label: count for label, count in tier.labels.items() if not is_pause(label)}
+    code, usual = accent_of(language).code, "xsampa" if tier.name == "MAU" else tier.declared.usual_alphabet
+
+    # Take off what is no part of a phone, then translate by the phone map, or else by the language's own spelling.
+    aligned = _has_positions(list(spoken))
+    bare = {label: trigraphs_to_ipa(_WORD_POSITION.sub("", label) if aligned else label) for label in tier.labels}
+    mapped = {normal_ipa(label): phone for label, phone in {**tier.declared.symbols, **phone_map}.items()}
+    translated = {label: mapped[key] for label in bare for key in (normal_ipa(bare[label]), label) if key in mapped}
+    _refuse_other_things(tier, spoken, bare | translated, guessing=alphabet is None)
+    in_order = [bare[label] if label in spoken else "" for label in tier.sequence]
+    local = {} if alphabet else local_spelling({bare[label] for label in spoken}, in_order, code, usual)
+    translated = {label: local[text] for label, text in bare.items() if text in local} | translated
+    written = bare | translated
+
+    def read(label: str, name: str) -> tuple[Phone, ...]:
+        text, accent = written[label], language or ("en" if name == "arpabet" else None)
+        as_ipa = _phones(text, "ipa", accent) if label in translated else ()
+        return _phones(text, name, language) or as_ipa or _cluster(text, name, language)
+
+    # Read them in each alphabet, and take the one that refuses the fewest.
+    candidates = [alphabet] if alphabet else ALPHABETS
+    readings = {name: {label: read(label, name) for label in written} for name in candidates}
+    refused = {name: sum(n for label, n in tier.labels.items() if not each[label]) for name, each in readings.items()}
+    chosen = alphabet or _likeliest(tier, written, refused, usual)
+    phones = readings[chosen]
+    if bad := [label for label in phones if not phones[label]]:
+        raise _not_phones(tier, bad, chosen, mostly=refused[chosen] >= sum(spoken.values()) / 2)
+    if alphabet or usual == chosen != "xsampa":  # a format's SAMPA may be one language's own
+        return chosen, phones
+
+    # That is a guess, which must stand against its rivals. What was translated is beyond doubt, and no evidence either.
+    if chosen == "ipa" and not refused["xsampa"] and phones != readings["xsampa"]:
+        raise VtliveError("its labels could be IPA or X-SAMPA; choose with --alphabet ipa or --alphabet xsampa")
+    texts = {label: "" if is_pause(text) else "·" if label in translated else text for label, text in written.items()}
+    sequence = [(texts.get(label, ""), _is_vowel(phones.get(label, ()))) for label in tier.sequence]
+    labels = [text for text in dict.fromkeys(texts.values()) if text not in ("", "·")]
+    doubts = Doubts(labels, sequence, code, usual, aligned)
+    if doubt := doubts.of_arpabet() if chosen == "arpabet" else doubts.of_ipa_or_xsampa(chosen):
+        raise VtliveError(doubt)
+    return ("romaji" if code == "ja" else "sampa") if local else chosen, phones
+
+
+def _refuse_other_things(tier: Tier, spoken: dict[str, int], written: dict[str, str], guessing: bool) -> None:
+    """What is no phones in any alphabet: nothing, words, an aligner's failures, or numbers."""
     if not any(tier.labels):
         raise NotPhonesError(f"every label{f' of the tier {tier.name!r}' if tier.name else ''} is empty")
     if len(tier.labels) > MAX_LABELS:
         raise NotPhonesError(f"it has more than {MAX_LABELS} different labels, so it holds words, not phones")
-    spoken = {label: count for label, count in tier.labels.items() if not is_pause(label)}
-    kaldi = _has_positions(list(spoken))
-    bare = {label: trigraphs_to_ipa(_WORD_POSITION.sub("", label) if kaldi else label) for label in tier.labels}
-    mapped = {normal_ipa(label): phone for label, phone in {**tier.declared.symbols, **phone_map}.items()}
-    own = {label: mapped[key] for label in bare for key in (normal_ipa(bare[label]), label) if key in mapped}
-    written, total = bare | own, sum(spoken.values())
     if all(map(is_pause, written.values())) and (unknown := list(filter(_UNKNOWN_WORD.fullmatch, written.values()))):
         raise VtliveError(
             f"it has no phones, only {listed(unknown)}: the aligner knew none of the words. "
             "Align it again with a dictionary that has them, or give the sound with --transcript"
         )
-    if alphabet is None and sum(n for label, n in spoken.items() if written[label].isdigit()) > total / 2:
+    if guessing and sum(n for label, n in spoken.items() if written[label].isdigit()) > sum(spoken.values()) / 2:
         raise NotPhonesError("its labels are numbers; give their phones with --phone-map")
-
-    def reading(name: str) -> Reading:
-        def phones(label: str, text: str) -> tuple[Phone, ...]:
-            fallback = _phones(text, "ipa", language or ("en" if name == "arpabet" else None)) if label in own else ()
-            return _phones(text, name, language) or fallback or _cluster(text, name, language)
-
-        return {label: phones(label, text) for label, text in written.items()}
-
-    code, usual = accent_of(language).code, "xsampa" if tier.name == "MAU" else tier.declared.usual_alphabet
-    in_order = [bare[label] if label in spoken else "" for label in tier.sequence]
-    spelling, local = ("", {}) if alphabet else local_spelling({bare[label] for label in spoken}, in_order, code, usual)
-    own = {label: local[text] for label, text in bare.items() if text in local} | own
-    written |= own
-    readings = {name: reading(name) for name in ([alphabet] if alphabet else ALPHABETS)}
-    refused = {name: sum(n for label, n in tier.labels.items() if not each[label]) for name, each in readings.items()}
-    chosen = alphabet or _likeliest(tier, written, refused, usual)
-    phones = readings[chosen]
-    if bad := [label for label in phones if not phones[label]]:
-        raise _not_phones(tier, bad, chosen, mostly=refused[chosen] >= total / 2)
-    if alphabet is None:
-        # What the user has translated is beyond doubt, and is no evidence either.
-        texts = {label: "" if is_pause(text) else "·" if label in own else text for label, text in written.items()}
-        sequence = [(texts.get(label, ""), _is_vowel(phones.get(label, ()))) for label in tier.sequence]
-        labels = [text for text in dict.fromkeys(texts.values()) if text not in ("", "·")]
-        if chosen == "arpabet":
-            doubt = None if usual == chosen else arpabet_doubt(labels, code, kaldi)
-        elif chosen == "ipa" and not refused["xsampa"] and phones != readings["xsampa"] and usual != chosen:
-            doubt = "its labels could be IPA or X-SAMPA; choose with --alphabet ipa or --alphabet xsampa"
-        else:
-            doubt = None if usual == chosen == "ipa" else spelling_doubt(labels, sequence, chosen, code, usual, kaldi)
-        if doubt:
-            raise VtliveError(doubt)
-    return spelling if local else chosen, phones
 
 
 def _likeliest(tier: Tier, written: dict[str, str], refused: dict[str, int], usual: str | None) -> str:
