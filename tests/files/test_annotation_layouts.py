@@ -77,12 +77,24 @@ def timed(*phones):
 
 WORD = {"word": "she", "start": 0.1, "end": 0.4}
 PHONES = timed(("ʃ", 0.1, 0.22), ("i", 0.22, 0.4))
+FROM_THE_WORD = timed(("ʃ", 0, 0.12), ("i", 0.12, 0.3))
 
 
 @pytest.mark.parametrize(
     "document",
     [
         {"segments": [{"text": "a", "start": 0.1, "end": 0.4, "words": [WORD | {"phonemes": PHONES}]}]},
+        [WORD | {"phones": FROM_THE_WORD}],
+        WORD | {"phones": FROM_THE_WORD},
+        WORD | {"phones": [["ʃ", 0.12], ["i", 0.18]]},
+        [{"start": 0.1, "phones": FROM_THE_WORD}],
+        [{"start_ms": 100, "duration_ms": 300, "phones": FROM_THE_WORD}],
+        [WORD | {"phones": timed(("ʃ", 0, 120), ("i", 120, 300))}],
+        [WORD | {"phones": timed(("sil", 0, 0.1)) + PHONES}],
+        [{"start": 0.1, "phones": timed(("sil", 0, 0.1)) + PHONES}],
+        [{"start": 100, "end": 400, "phones": PHONES}],
+        [{"start": 100, "phones": PHONES, "word": "she"}, {"start": 400, "phones": []}],
+        [{"offset": 3, "phones": PHONES[:1]}, {"offset": 9, "phones": PHONES[1:]}],
         {"result": {"alignment": {"phones": PHONES}}},
         [WORD | {"phones": [{"phone": "ʃ", "duration_ms": 120}, {"phone": "i", "duration_ms": 180}]}],
         [WORD | {"phones": [["ʃ", 0.12], ["i", 0.18]]}],
@@ -95,6 +107,15 @@ PHONES = timed(("ʃ", 0.1, 0.22), ("i", 0.22, 0.4))
 )
 def test_json_at_any_depth(read, document):
     assert read("a.json", json.dumps(document)) == SHE
+
+
+def test_phones_may_be_timed_from_their_words(read):
+    words = [{"start": start, "end": start + 0.3, "phones": FROM_THE_WORD} for start in (0, 0.4)]
+    assert read("a.json", json.dumps(words)) == SHE[1:] + SHE
+    with pytest.raises(VtliveError, match=r"item 5: .* word's start, which is missing"):
+        read("a.json", json.dumps([*words, {"phones": FROM_THE_WORD}]))
+    with pytest.raises(VtliveError, match="unclear unit"):
+        read("a.json", json.dumps([{"start_ms": 100, "phones": FROM_THE_WORD}]))
 
 
 def test_each_word_starts_at_its_own_time(read):

@@ -53,6 +53,11 @@ def no_columns(headers: Iterable[TableHeader | None]) -> VtliveError:
     return VtliveError(f"it holds words, not phones: it needs {_WANTED}" if of_words else f"it needs {_WANTED}")
 
 
+def stated_unit_s(words: list[str]) -> float | None:
+    """The unit that a heading's words name."""
+    return next((_UNITS_S[word] for word in words if word in _UNITS_S), None)
+
+
 def _plain(cell: str) -> str:
     if _PLAIN.fullmatch(cell):
         return cell
@@ -133,7 +138,7 @@ class _TimeColumns:
             if any(under.values()):  # a row of units
                 words = {field: [*words[field], under[field]] for field in at}
                 del sample[0]
-        units = {field: _UNITS_S[word] for field in at for word in reversed(words[field]) if word in _UNITS_S}
+        units = {field: unit for field in at if (unit := stated_unit_s(words[field]))}
         written = [cells[column] for _, cells in sample for column in at.values()]
         self._marks = {"."} if counted_in == "item" else _decimal_marks(written)
         times: list[_Times] = [{} for _ in sample]

@@ -1,17 +1,28 @@
 """JSON: phones at any depth, as objects, as short lists, or as parallel lists of labels and times."""
 
 import json
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from vtlive.errors import VtliveError
-from vtlive.files.annotations.columns import HEADINGS, IGNORED, SAMPLE_ROWS, is_complete, no_columns, table_entries
+from vtlive.files.annotations.columns import (
+    HEADINGS,
+    IGNORED,
+    SAMPLE_ROWS,
+    is_complete,
+    no_columns,
+    stated_unit_s,
+    table_entries,
+)
 from vtlive.files.annotations.entry import Declared, Entry
-from vtlive.files.table import Row, TableHeader
+from vtlive.files.annotations.survey.word_clock import Word, on_one_clock
+from vtlive.files.table import Row, TableHeader, words_of
 from vtlive.files.text import read_text
 
 _MAX_DEPTH, _MAX_KEYS, _MAX_PLACES = 12, 100, 10_000
@@ -24,7 +35,7 @@ Place = tuple[str, ...]  # the keys that lead to a list
 
 class _Run(NamedTuple):
     items: list[Any]
-    holder: dict[str, Any]  # the word, or whatever else has the list; empty unless it is an item of a list itself
+    holder: dict[str, Any]  # the word, or whatever else has the list; empty for a document that is not a word
 
 
 def read_json(path: Path) -> Iterator[Entry | Declared]:
@@ -42,7 +53,7 @@ def read_json(path: Path) -> Iterator[Entry | Declared]:
     said: dict[str, Any] = {key: str(top[key]).strip() for key in ("alphabet", "language") if top.get(key)}
     declared = Declared(named_tiers=True, counted_in="item", **said)
     runs: dict[Place, list[_Run]] = defaultdict(list)
-    _gather(document, (), {}, runs)
+    _gather(document, (), document if "word" in top else {}, runs)
     headers = {place: _header(each) for place, each in runs.items()}
     places = [place for place, header in headers.items() if is_complete(header)]
     if not places:
@@ -97,7 +108,7 @@ def _cell(value: Any) -> str:
 
 
 def _entries(header: TableHeader, runs: list[_Run], declared: Declared, tier: str) -> Iterator[Entry | Declared]:
-    """Phones that have only durations start where their word does."""
+    """Phones that have only durations start where their word does, and so may the clock of those that have times."""
     keys, outer = header.cells, TableHeader(_keys(run.holder for run in runs), HEADINGS, IGNORED)
     starts = [outer.cells[outer.at[field]] for field in ("start", "offset") if field in outer.at][:1]
     in_words = bool(starts) and not header.at.keys() & {"start", "end", "offset"}
@@ -119,4 +130,28 @@ def _entries(header: TableHeader, runs: list[_Run], declared: Declared, tier: st
             yield number, list(map(_cell, values))
 
     whole = TableHeader(keys + starts + ends, HEADINGS, IGNORED) if in_words else header
-    return table_entries(whole, rows(), declared, tier, in_words)
+    entries = table_entries(whole, rows(), declared, tier, in_words)
+    return _on_one_clock(entries, runs, outer, starts[0], starts[0] in keys) if starts and not in_words else entries
+
+
+def _on_one_clock(
+    entries: Iterator[Entry | Declared], runs: list[_Run], outer: TableHeader, start_key: str, same_key: bool
+) -> Iterator[Entry | Declared]:
+    yield (declared := cast(Declared, next(entries)))
+    keys, holders, words = outer.fields(outer.cells), [run.holder for run in runs for _ in run.items], []
+    for _, group in groupby(cast(Iterator[Entry], entries), lambda entry: id(holders[entry.number - 1])):
+        phones = list(group)
+        word = holders[phones[0].number - 1]
+        start, end, duration = (
+            _number(word.get(key)) for key in (start_key, keys.get("end", ""), keys.get("duration", ""))
+        )
+        words.append(Word(start, end - start if "end" in keys else duration, phones))
+    word_s, phone_s = stated_unit_s(words_of(start_key)), declared.unit_s
+    yield from on_one_clock(words, word_s / phone_s if word_s and phone_s else None, same_key)
+
+
+def _number(value: Any) -> float:
+    with suppress(ValueError):
+        if math.isfinite(number := float(_cell(value))):
+            return number
+    return math.nan
