@@ -90,9 +90,8 @@ def align(samples: np.ndarray, text: str, language: str = "en") -> list[TimedPho
     duration_ms = 1000 * len(samples) / SAMPLE_RATE
     if not 0 < len(_WORD.findall(text)) <= _MAX_WORDS_A_SECOND * duration_ms / 1000:
         raise VtliveError(_MISMATCH if _WORD.search(text) else "the transcript has no words")
-    floor = (
-        np.random.default_rng(0).standard_normal(len(samples), np.float32) * 20
-    )  # its models never heard true silence
+    # Its models never heard true silence.
+    floor = np.random.default_rng(0).standard_normal(len(samples), np.float32) * 20
     pcm = (samples * (30000 / max(float(np.abs(samples).max()), 1e-4)) + floor).astype(np.int16)
     starts, margin = [(0.0, PAUSE)], 0
     with _lock:

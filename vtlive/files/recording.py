@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -59,8 +60,7 @@ class Recording:
             except ValueError as error:
                 raise VtliveError(str(error)) from None
             self._lost_values = np.array([0 if name == "confidence" else np.nan for name in names], "<f4").tobytes()
-            self._check(first)
-            for record in records:
+            for record in chain([first], records):
                 self._check(record)
             self.unread_bytes = self.path.stat().st_size - file.tell()
         self._resumed = {gap.position for gap in self.gaps if gap.frames is None}
@@ -137,11 +137,8 @@ class Recording:
     def _check(self, record: Record) -> None:
         valid = True
         if isinstance(record, Pose):
-            sized = (len(record.contours), len(record.values)) == (
-                len(self.articulators) * POINTS * 8,
-                len(self._lost_values),
-            )
-            valid = sized and record.position >= self.length
+            sized = len(record.contours) == len(self.articulators) * POINTS * 8
+            valid = sized and len(record.values) == len(self._lost_values) and record.position >= self.length
             self.length = record.position + 1
         elif isinstance(record, Gap):
             self.gaps.append(record)

@@ -15,8 +15,8 @@ from vtlive.errors import VtliveError
 from vtlive.files.annotations.annotation import READERS, Annotation, ReadOptions
 from vtlive.files.frames_file import FramesFile
 from vtlive.files.naming import naming
-from vtlive.files.recording import SUFFIX as RECORDING_SUFFIX
 from vtlive.files.recording import Recording
+from vtlive.files.recording_format import SUFFIX as RECORDING_SUFFIX
 from vtlive.phones import TimedPhone
 
 __all__ = ["ReadOptions", "Source", "open_source"]

@@ -24,7 +24,7 @@ INVENTORIES: dict[str, tuple[str, ...]] = {
 class Accent:
     code: str | None = None
     spellings: dict[str, str] = field(default_factory=dict)  # other ways to write a phone -> the usual way
-    implied_marks: dict[str, str] = field(default_factory=dict)  # a letter -> the diacritics that go without saying
+    said_as: dict[str, str] = field(default_factory=dict)  # a letter -> it with the diacritics that go without saying
     english_consonants: bool = False
     english_vowels: bool = False
     aspirates: bool = False  # its voiceless stops
@@ -38,22 +38,14 @@ def pairs(text: str) -> dict[str, str]:
 _ENGLISH_SPELLINGS = pairs("r>ɹ ej>eɪ ei>eɪ aj>aɪ ai>aɪ ɑɪ>aɪ aw>aʊ au>aʊ ɑʊ>aʊ ɔj>ɔɪ ɔi>ɔɪ oɪ>ɔɪ oj>ɔɪ")
 _AMERICAN_SPELLINGS = pairs("ow>oʊ ou>oʊ əʊ>oʊ ij>i uw>u ʉ>u ɐ>ʌ ᵻ>ɪ ɜɹ>ɝ ɜr>ɝ əɹ>ɚ ər>ɚ ɹ̩>ɝ r̩>ɝ")
 _DENTALS = pairs("t>t̪ d>d̪ n>n̪")
-
-
-def _diacritics_of(said: dict[str, str]) -> dict[str, str]:
-    return {letter: sound[1:] for letter, sound in said.items()}
-
-
 _ACCENTS = {
     accent.code: accent
     for accent in (
-        Accent(
-            "en", _ENGLISH_SPELLINGS | _AMERICAN_SPELLINGS, _diacritics_of(pairs("l>lˠ")), True, True, aspirates=True
-        ),
+        Accent("en", _ENGLISH_SPELLINGS | _AMERICAN_SPELLINGS, pairs("l>lˠ"), True, True, aspirates=True),
         Accent("en-gb", _ENGLISH_SPELLINGS | pairs("əw>əʊ eə>ɛə"), english_consonants=True, aspirates=True),
-        Accent("fr", pairs("r>ʁ e\u0303>ɛ̃ a\u0303>ɑ̃ o\u0303>ɔ̃"), _diacritics_of(_DENTALS)),
-        Accent("de", pairs("r>ʁ ɔø>ɔʏ ɔɪ>ɔʏ ɔy>ɔʏ aj>aɪ aw>aʊ"), _diacritics_of(pairs("a>a\u0308")), aspirates=True),
-        Accent("es", pairs("rr>r"), _diacritics_of(_DENTALS | pairs("β>β̞ ð>ð̞ ɣ>ɣ̞ a>a\u0308 e>e̞ o>o̞"))),
+        Accent("fr", pairs("r>ʁ e\u0303>ɛ̃ a\u0303>ɑ̃ o\u0303>ɔ̃"), _DENTALS),
+        Accent("de", pairs("r>ʁ ɔø>ɔʏ ɔɪ>ɔʏ ɔy>ɔʏ aj>aɪ aw>aʊ"), pairs("a>a\u0308"), aspirates=True),
+        Accent("es", pairs("rr>r"), _DENTALS | pairs("β>β̞ ð>ð̞ ɣ>ɣ̞ a>a\u0308 e>e̞ o>o̞")),
     )
 }
 _NON_RHOTIC_REGIONS = {"gb", "uk", "au", "nz", "za"}

@@ -54,12 +54,8 @@ def _parse_phone(symbol: str, alphabet: str, language: str | None) -> Phone:
     if phone is None:
         raise VtliveError(f"{symbol!r} is not a phone in {ALPHABET_TITLES[alphabet]}")
     if weak:
-        return _unstressed(phone)
+        return replace(phone, segments=tuple(replace(s, weak=s.manner == "vowel") for s in phone.segments))
     return phone
-
-
-def _unstressed(phone: Phone) -> Phone:
-    return replace(phone, segments=tuple(replace(s, weak=s.manner == "vowel") for s in phone.segments))
 
 
 def spell(phone: Phone) -> str:
@@ -105,7 +101,7 @@ def _sound(letter: str, marks: str, accent: Accent) -> _Sound:
     if letter == "r":
         letter = accent.spellings.get(letter, letter)
     segment = LETTERS[letter]
-    for mark in accent.implied_marks.get(letter, "") + marks.replace(TIE, ""):
+    for mark in accent.said_as.get(letter, letter)[1:] + marks.replace(TIE, ""):
         segment = DIACRITICS[mark](segment)
     english = accent.english_vowels if segment.manner == "vowel" else accent.english_consonants
     return _Sound(letter, marks, replace(segment, english=english))
@@ -194,7 +190,7 @@ def split_labels(text: str, alphabet: str = "ipa", language: str | None = None) 
     if alphabet == "arpabet":
         return ["" if word in ",.;?!" else word for word in re.findall(r"[,.;?!]|[^\s,.;?!]+", text)]
     accent = accent_of(language)
-    pairs = {*_USUAL_PAIRS, *INVENTORIES.get(accent.code or "", ())}
+    joined = {*_USUAL_PAIRS, *INVENTORIES.get(accent.code or "", ())}
     text = re.sub(r"^\s*/(.*)/\s*$", r"\1", text, flags=re.DOTALL)
     labels: list[str] = []
     stress, joins = "", False
@@ -204,7 +200,7 @@ def split_labels(text: str, alphabet: str = "ipa", language: str | None = None) 
         if letter:
             last = labels[-1].lstrip("ˈˌ") if joins else ""
             glides = _NON_SYLLABIC in piece and last[:1] in LETTERS and LETTERS[last[0]].manner == "vowel"
-            if last and (last.endswith(TIE) or glides or last + letter in pairs):
+            if last and (last.endswith(TIE) or glides or last + letter in joined):
                 labels[-1] += piece
             elif LETTERS[letter].manner == "vowel":
                 labels.append(stress + piece)

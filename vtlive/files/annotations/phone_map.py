@@ -1,6 +1,7 @@
 """A lab's own symbols: a file with a symbol and its phone on each line."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from vtlive.errors import VtliveError
@@ -20,10 +21,8 @@ _HEADINGS = {
 
 def _is_phone(text: str) -> bool:
     for alphabet in ALPHABETS:
-        try:
+        with suppress(VtliveError):
             return bool(parse_phone(text, alphabet))
-        except VtliveError:
-            continue
     return False
 
 

@@ -45,7 +45,6 @@ class _Repeater:
         self._client, self._speech, self._language, self._mute, self._once = client, speech, language, mute, once
         self._interrupt, self._aloud, self._closed = threading.Event(), True, False
         self.error: VtliveError | None = None
-        self.done = threading.Event()
         self.thread = threading.Thread(target=self._run)
 
     def again(self) -> None:
@@ -74,8 +73,6 @@ class _Repeater:
                 self._interrupt.wait(_BETWEEN_S)
         except VtliveError as error:
             self.error = error
-        finally:
-            self.done.set()
 
 
 def show_speech(look: Look, speech: Speech, title: str, language: str, mute: bool, once: bool) -> None:
@@ -85,7 +82,7 @@ def show_speech(look: Look, speech: Speech, title: str, language: str, mute: boo
         window.scene.title = title
         window.add_key("Space", "Hear it again", speaker.again)
         timer = QTimer(window, interval=100)
-        timer.timeout.connect(lambda: speaker.done.is_set() and window.close())
+        timer.timeout.connect(lambda: speaker.thread.is_alive() or window.close())
         timer.start()
         with speaker.running():
             run_window(window)

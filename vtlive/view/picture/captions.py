@@ -10,7 +10,8 @@ from vtlive.view.picture.display_list import Group, Item, Patch, Rect, Shape, Te
 from vtlive.view.picture.signs import arrowhead, place_mark, voice_mark
 from vtlive.view.picture.titles import right_to_left, title_lines
 
-_ROW_HEIGHT = 2.0  # of the legend, in font sizes
+_ROWS = ("place", "air", "voice")  # of the legend
+_ROW_HEIGHT = 2.0  # in font sizes
 _FLAT = np.array([(-5.0, 0.0), (5.0, 0.0)])
 
 
@@ -55,7 +56,7 @@ class Captions:
         size = corner.width / 15.5
         if look.transparent and (look.legend or look.symbol) and self.cues.sound > 0.5:
             items.append(Patch(corner._replace(left=corner.left - 0.4 * size), "paper", size, 0.9))
-        legend_top = corner.bottom - 3 * _ROW_HEIGHT * size * look.legend
+        legend_top = corner.bottom - len(_ROWS) * _ROW_HEIGHT * size * look.legend
         if look.legend:
             items.append(self._legend(corner.left, legend_top, corner.width, size))
         if look.symbol and phone:
@@ -68,9 +69,7 @@ class Captions:
         """An unknown anatomy gets no signs in the tract, so its words stand alone."""
         signs, indent = (_signs(self.cues), 2.1 * size) if self.cues.head else (([], [], []), 0.0)
         items: list[Item] = []
-        for row, (name, words, sign) in enumerate(
-            zip(("place", "air", "voice"), self.cues.words(), signs, strict=True)
-        ):
+        for row, (name, words, sign) in enumerate(zip(_ROWS, self.cues.words(), signs, strict=True)):
             if words:
                 y = top + (row + 0.5) * _ROW_HEIGHT * size
                 items.append(Group(name, sign, (size / 9, 0, 0, size / 9, left + 0.8 * size, y)))

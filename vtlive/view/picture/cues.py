@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from vtlive.tract import CONTACT_MM, LANDMARKS
+from vtlive.tract import CONTACT_MM, LANDMARKS, POINTS
 from vtlive.tract.polyline import evenly, lengths, nearest_on
 from vtlive.view.picture import artwork
 from vtlive.view.picture.curves import chain, left_of, pinned, ramp
@@ -32,8 +32,9 @@ _WALL = (
     ("upper-incisor", slice(_RIDGE + 1, _GUM_LINE + 2, 2), "the ridge"),
     ("upper-incisor", slice(_GUM_LINE + 2, 43, 2), "the teeth"),
 )
-_WALL_NAMES = [name for _, points, name in _WALL for _ in range(50)[points]]
+_WALL_NAMES = [name for _, points, name in _WALL for _ in range(POINTS)[points]]
 _TONGUE = slice(4, 44)
+_GAPS = {"LA": "Lips", "TTCD": "Tongue tip", "TBCD": "Tongue body"}
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class Cues:
 
     def __init__(self, pose: Posture, head: Head | None) -> None:
         self.pose, self.head, values = pose, head, pose.values
-        self.sound = max(ramp(values["level_db"], -65, -50), ramp(values["voicing"], 0.3, 0.6), float(bool(pose.phone)))
         self.voice = ramp(values["voicing"], 0.3, 0.6)
+        self.sound = max(ramp(values["level_db"], -65, -50), self.voice, float(bool(pose.phone)))
         self.lateral = values["lateral"] > 0.5
         self.narrowings = self._find() if head else self._from_variables()  # the main one first
         self.glottal_stop = values["GLO"] < 0.25 and not self.voice
@@ -91,36 +92,25 @@ class Cues:
         return [main, *others] if main.gap_mm < NARROW_MM else []
 
     def _from_variables(self) -> list[Narrowing]:
-        parts = {"LA": "Lips", "TTCD": "Tongue tip", "TBCD": "Tongue body"}
-        gaps = {part: self.pose.values[name] for name, part in parts.items()}
-        return [
-            Narrowing(
-                np.full(2, np.nan),
-                gap,
-                f"{part} {'closed' if gap <= _TOUCH_MM else 'narrow'}",
-                "lips" if part == "Lips" else "tongue",
-            )
-            for part, gap in sorted(gaps.items(), key=lambda item: item[1])
-            if gap < NARROW_MM
-        ]
+        found = []
+        for name, part in _GAPS.items():
+            if (gap := self.pose.values[name]) < NARROW_MM:
+                words = f"{part} {'closed' if gap <= _TOUCH_MM else 'narrow'}"
+                found.append(Narrowing(np.full(2, np.nan), gap, words, "lips" if name == "LA" else "tongue"))
+        return sorted(found, key=lambda each: each.gap_mm)
 
     def words(self) -> tuple[str, str, str]:
         """Place, air and voice; empty in silence."""
         if self.sound < 0.5:
             return "", "", ""
-        place = (
-            "Vocal folds shut" if self.glottal_stop else self.narrowings[0].words if self.narrowings else "Open airway"
-        )
+        place = self.narrowings[0].words if self.narrowings else "Open airway"
         mouth = "Air past the tongue's sides" if self.lateral else "Air through the mouth"
         if self.nose > 0.5:
             air = "Air through mouth and nose" if self.mouth else "Air through the nose"
         else:
             air = mouth if self.mouth else "Air held back"
-        return (
-            place,
-            air,
-            "" if np.isnan(self.pose.values["voicing"]) else f"Voice {'on' if self.voice > 0.5 else 'off'}",
-        )
+        voice = "" if np.isnan(self.pose.values["voicing"]) else f"Voice {'on' if self.voice > 0.5 else 'off'}"
+        return "Vocal folds shut" if self.glottal_stop else place, air, voice
 
     def signs(self, time_s: float) -> list[Group]:
         if self.head is None or not self.sound:
@@ -129,12 +119,10 @@ class Cues:
         if self.glottal_stop:
             marks.append((self.head.glottis, True, 1.0))
         rings = [shape for at, closed, strength in marks for shape in place_mark(at, closed, strength * self.sound)]
-        signs = {"place": rings, "air": self._air(self.head, time_s), "voice": self._voice(self.head, time_s)}
+        rear, fore = self.head.folds
+        voice = voice_mark(self.head.glottis - (0, 0.5), (fore[0] - rear[0]) / 2, time_s, self.voice)
+        signs = {"place": rings, "air": self._air(self.head, time_s), "voice": voice}
         return [Group(name, [shape for shape in shapes if shape.alpha > 0.02]) for name, shapes in signs.items()]
-
-    def _voice(self, head: Head, time_s: float) -> list[Shape]:
-        rear, fore = head.folds
-        return voice_mark(head.glottis - (0, 0.5), (fore[0] - rear[0]) / 2, time_s, self.voice)
 
     def _air(self, head: Head, time_s: float) -> list[Shape]:
         pose = self.pose

@@ -3,6 +3,8 @@
 Air is laid down first and every tissue over it, each bounded by the contours themselves, so no pose can open a gap.
 """
 
+from functools import partial
+
 import numpy as np
 
 from vtlive.tract import LANDMARKS
@@ -14,13 +16,8 @@ from vtlive.view.picture.display_list import FINE_MM, Shape
 from vtlive.view.picture.posture import Posture
 
 _UPPER, _LOWER = LANDMARKS["upper-incisor"], LANDMARKS["lower-incisor"]
-_JAW_MARKS = [
-    0,
-    10,
-    _LOWER["gum-line"],
-    _LOWER["tip"],
-    49,
-]  # of the lower incisor, and where the jaw's artwork expects them
+# Points of the lower incisor, and where the jaw's artwork expects them.
+_JAW_MARKS = [0, 10, _LOWER["gum-line"], _LOWER["tip"], 49]
 _JAW_AT_REST = np.array([-26.2 - 26.1j, -16.3 - 19.1j, -11.0 - 12.8j, -3.1 - 5.8j, -3.6 - 18.4j])
 _CHIN_FOLD = (5.6, -29.9)
 _CHIN = np.array([(7.0, -36.0), (7.0, -43.0), (2.0, -50.2), (-9.0, -53.0)])
@@ -45,6 +42,7 @@ _RINGS = 5
 _RING_SAG = np.array([(0, 2.6), (0, 0.7), (0, -0.4), (0, -0.8), (0, -0.4)])
 _ACROSS_RING = np.linspace(0, 1, len(_RING_SAG))[:, None]
 _RING_SECTION = oval((1.7, 0), 2.4, 4.4, LEAN)[::2]
+_cartilage = partial(Shape, fill="cartilage", edge="gristle", width=FINE_MM)
 
 
 class Head:
@@ -82,11 +80,9 @@ class Head:
         y = np.linspace(self.glottis[1] - 22, BOTTOM_Y + 8, _RINGS)
         backs, fronts = wall_at(self.trachea_back[::-1], y, -1), wall_at(self.trachea_front[::-1], y)
         arcs = backs[:, None] + (fronts - backs)[:, None] * _ACROSS_RING + _RING_SAG
-        rings = [
-            Shape(ring, "ring", name="windpipe")
-            for ring in np.concatenate([arcs + (0, 2.1), arcs[:, ::-1] - (0, 1.7)], axis=1)
-        ]
-        sections = [Shape(front + _RING_SECTION, "cartilage", "gristle", FINE_MM, name="windpipe") for front in fronts]
+        bands = np.concatenate([arcs + (0, 2.1), arcs[:, ::-1] - (0, 1.7)], axis=1)
+        rings = [Shape(ring, "ring", name="windpipe") for ring in bands]
+        sections = [_cartilage(front + _RING_SECTION, name="windpipe") for front in fronts]
         return [self._air(), *rings, *self._larynx(), *self._jaw(), *sections, *self._palate()]
 
     def _air(self) -> Shape:
@@ -119,8 +115,8 @@ class Head:
             Shape(ventricle, "fold", name="larynx"),
             Shape(pinned(folds[::2], top[2], top[2]), "tooth", "outline", FINE_MM, name="vocal-folds"),
             Shape(edge, "lining", name="larynx"),
-            Shape(cricoid, "cartilage", "gristle", FINE_MM, name="cricoid-cartilage"),
-            Shape(spline(*corners, closed=True, steps=4), "cartilage", "gristle", FINE_MM, name="arytenoid"),
+            _cartilage(cricoid, name="cricoid-cartilage"),
+            _cartilage(spline(*corners, closed=True, steps=4), name="arytenoid"),
             Shape(edge, edge="outline"),
         ]
 
@@ -151,16 +147,13 @@ class Head:
         strap = spline(foot, (foot + hyoid) / 2 + (0, -2), hyoid - (0, 1), steps=4)
         behind = spline(tongue[0], hyoid - (1.5, 2), leaf[5] + (4, 0), *(self.trachea_front[::4] + (2.6, 0)), steps=3)
         core = band((leaf[[12, 15, 18, 21, 24, 27]] + leaf[[48, 44, 41, 37, 34, 31]]) / 2 + (0.6, 0), 1.3, 0.5)
+        under_tongue = chain(floor, lip[1:6], lip[2] + (1.6, 0), front, root, base[4] - (2, 0), bowl[0] - (3, 4))
         crown = gum[_LOWER["gum-line"] : 45]
         tooth = chain(crown, spline(gum[45], self.on_jaw(_LOWER_ROOT), crown[0], steps=4))
         return [
             Shape(edge, "skin", name="chin-and-neck"),
             Shape(chain(throat, behind), "lining", name="epiglottis"),
-            Shape(
-                chain(floor, lip[1:6], lip[2] + (1.6, 0), front, root, base[4] - (2, 0), bowl[0] - (3, 4)),
-                "lining",
-                name="mouth-floor",
-            ),
+            Shape(under_tongue, "lining", name="mouth-floor"),
             Shape(band(strap, 4.5, 0.4), "muscle", name="mouth-floor"),
             Shape(chain(tongue[:-1], bowl[:3], base), "tongue", name="tongue"),
             Shape(band(tongue[:43], -2.6, 0.45), "sheen", name="tongue"),
@@ -168,14 +161,8 @@ class Head:
             Shape(self.on_jaw(_MANDIBLE), "bone", "seam", FINE_MM, name="jaw"),
             Shape(oval(hyoid, 5.6, 9.5, -0.45), "bone", "seam", FINE_MM, name="hyoid"),
             Shape(core, "cartilage", name="epiglottis"),
-            Shape(pose["thyroid-cartilage"][::2], "cartilage", "gristle", FINE_MM, name="thyroid-cartilage"),
-            Shape(
-                oval(self.trachea_front[4] + (2.3, -2), 3.4, 6.0, LEAN),
-                "cartilage",
-                "gristle",
-                FINE_MM,
-                name="cricoid-cartilage",
-            ),
+            _cartilage(pose["thyroid-cartilage"][::2], name="thyroid-cartilage"),
+            _cartilage(oval(self.trachea_front[4] + (2.3, -2), 3.4, 6.0, LEAN), name="cricoid-cartilage"),
             Shape(_red_edge(lip), "lip", name="lower-lip"),
             Shape(tooth, "tooth", "seam", FINE_MM, name="lower-incisor"),
             Shape(edge, edge="outline"),
@@ -190,10 +177,8 @@ class Head:
         high += ((tongue[21] + tongue[46:, :].min(0)) / 2 - high) * 0.7 * front**0.6
         lines = (1 - t) ** 3 * root + 3 * t * (1 - t) * ((1 - t) * low + t * high) + t**3 * ends
         across = (ends - root)[:, ::-1] * (1, -1) / (lengths(ends - root)[:, None] + 1e-9)
-        return [
-            Shape(one, "fibre", name="tongue")
-            for one in np.concatenate([lines, (lines + across * _FIBRE_WIDTH_MM)[::-1]]).swapaxes(0, 1)
-        ]
+        fibres = np.concatenate([lines, (lines + across * _FIBRE_WIDTH_MM)[::-1]]).swapaxes(0, 1)
+        return [Shape(fibre, "fibre", name="tongue") for fibre in fibres]
 
     def _palate(self) -> list[Shape]:
         roof, velum, lip = (self.pose[name] for name in ("upper-incisor", "soft-palate", "upper-lip"))
@@ -203,14 +188,12 @@ class Head:
         hinge = spline(floor[-1], (floor[-1] + velum[45]) / 4 + velum[-1] / 2 + (0, 0.6), velum[44], steps=4)
         soft = chain(floor[21:-1:3], hinge, velum[43:0:-1], (velum[1] + 2 * roof[0] + roof[1]) / 4, roof[1:])
         skin = chain(lip[:45], corner(lip[45], lip[-1], floor[4], floor[10]), floor[11:22])
-        lining = chain(
-            soft, lip[0], spline(lip[2] + (1.4, 0), lip[0] + (1.2, 3), (1.6, 22), (5.4, 28), floor[21], steps=3)
-        )
+        behind_lip = spline(lip[2] + (1.4, 0), lip[0] + (1.2, 3), (1.6, 22), (5.4, 28), floor[21], steps=3)
         crown = roof[_UPPER["gum-line"] :]
         tooth = chain(crown, spline(crown[-1], _UPPER_ROOT, crown[0], steps=4))
         return [
             Shape(chain(skin, (-2, 28), (-3, 15)), "skin", name="upper-lip"),
-            Shape(lining, "lining", name="palate"),
+            Shape(chain(soft, lip[0], behind_lip), "lining", name="palate"),
             Shape(artwork.PALATE_BONE + rise_mm * _BONE_OVER_DOME, "bone", "seam", FINE_MM, name="hard-palate"),
             Shape(_red_edge(lip), "lip", name="upper-lip"),
             Shape(tooth, "tooth", "seam", FINE_MM, name="upper-incisor"),

@@ -60,11 +60,8 @@ def contour_labels(camera: Camera, pose: Posture, size_px: float) -> list[Item]:
     taken: list[np.ndarray] = []
     for name, line in pose.contours.items():
         part = camera.to_px(line[len(line) // 2])
-        outward = (
-            np.sign(camera.scale) * _SIDES[name]
-            if name in _SIDES
-            else (part - middle) / np.abs(part - middle + 1e-6).max()
-        )
+        away = (part - middle) / np.abs(part - middle + 1e-6).max()
+        outward = np.sign(camera.scale) * _SIDES[name] if name in _SIDES else away
         place = part + outward * size_px * 2.5
         while any((np.abs(place - other) < (5 * size_px, 1.7 * size_px)).all() for other in taken):
             place[1] += 0.2 * size_px

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from pathlib import Path, PureWindowsPath
 
 from vtlive.errors import VtliveError
-from vtlive.files.source import naming
+from vtlive.files.naming import naming
 from vtlive.files.table import TableHeader, find_header, read_rows, words_of
 from vtlive.files.text import LOST_LETTERS, lost_letters
 from vtlive.view.video.render_jobs import ClipSource, RenderJob

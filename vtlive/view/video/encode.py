@@ -87,11 +87,8 @@ def _indexed(
 ) -> Iterator[av.VideoFrame]:
     graph = av.filter.Graph()
     pictures = _inlet(graph, size, fps)
-    colours, use, sink = (
-        _inlet(graph, (palette.width, palette.height), Fraction(1)),
-        graph.add("paletteuse", "dither=none"),
-        graph.add("buffersink"),
-    )
+    colours = _inlet(graph, (palette.width, palette.height), Fraction(1))
+    use, sink = graph.add("paletteuse", "dither=none"), graph.add("buffersink")
     pictures.link_to(use, 0, 0)
     colours.link_to(use, 0, 1)
     use.link_to(sink)

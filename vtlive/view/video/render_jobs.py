@@ -12,8 +12,9 @@ from vtlive.errors import VtliveError
 from vtlive.files.source import ReadOptions, open_source
 from vtlive.phones import parse_phone
 from vtlive.view.video.clip import Clip
-from vtlive.view.video.compose import STILLS, FramesDone, VideoOptions, refuse_replacing, render_video
 from vtlive.view.video.mark import is_rendered
+from vtlive.view.video.options import STILLS, VideoOptions
+from vtlive.view.video.render import FramesDone, refuse_replacing, render_video
 
 
 @dataclass(frozen=True)
