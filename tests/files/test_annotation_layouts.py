@@ -25,6 +25,10 @@ from vtlive.files import read_phones
         "phone,start,end\nʃ,00:00:00.100,00:00:00.220\ni,0:00.22,0:00.4",
         "phone,offset,duration\nʃ,0.1,0.12\ni,0.22,0.18",
         "phone,offset,duration\nʃ,0.22,0.12\ni,0.4,0.18",
+        "phone,duration (10 ms)\n,10\nʃ,12\ni,18",
+        "phone,start (frames of 0.02 s),end (frames of 0.02 s)\nʃ,5,11\ni,11,20",
+        "phone,start (min:sec),end (min:sec),duration (%)\nʃ,0:00.1,0:00.22,40\ni,0:00.22,0:00.4,60",
+        "phone,startMs,endMS\n,ms,ms\nʃ,100,220\ni,220,400",
         "phone,onset,offset\nʃ,0.1,0.22\ni,0.22,0.4",
         "phone,offsetInTicks,durationInTicks\nʃ,1000000,1200000\ni,2200000,1800000",
         "Begin Time - ss.msec\tEnd Time - ss.msec\tphones\n0.1\t0.22\tʃ\n0.22\t0.4\ti",
@@ -69,6 +73,13 @@ def test_a_given_unit_is_checked_too_and_yields_to_a_sound_one_in_the_file(read)
 def test_pitch_in_any_notation(tmp_path):
     (path := tmp_path / "a.csv").write_text("phone;duration_ms;f0\na;90;1,25E+02\na;90;2e2 Hz\na;90;--undefined--\n")
     assert [each.pitch_hz for each in read_phones(path)] == [125, 200, None]
+
+
+def test_what_a_heading_says_in_brackets_is_heeded(tmp_path, read):
+    (path := tmp_path / "a.csv").write_text("phone,duration_ms,pitch (MIDI)\na,90,60\n")
+    assert read_phones(path)[0].pitch_hz is None
+    with pytest.raises(VtliveError, match=r"'start \(min\)' is in no unit"):
+        read("a.csv", "phone,start (min),end (min)\na,0.1,0.2")
 
 
 def timed(*phones):

@@ -36,6 +36,9 @@ HEADINGS = {
 } | {name: name for name in _TIERS}
 IGNORED = {"time", "times", "in", "hz", "name", "of", "the", "hh", "mm", *_UNITS_S}
 _ALPHABETS = {"ipa": "ipa", "arpabet": "arpabet", "sampa": "xsampa", "xsampa": "xsampa"}
+_STEP_LENGTH = re.compile(r"\(\D*(\d+(?:\.\d+)?) ?([a-zμ]+)")
+_OTHER_TIMES = re.compile(r"(?i)\((?:in )?(?:min|mins|minutes|h|hours|%|beats|z|log.*)\)")
+_OTHER_PITCHES = {"st", "semitones", "cents", "midi", "mel", "bark", "erb", "khz", "log", "z"}
 _PLAIN = re.compile(r"[0-9]{1,20}(?:\.[0-9]+)?")
 _CELL = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)([a-zμ]*)")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -53,9 +56,11 @@ def no_columns(headers: Iterable[TableHeader | None]) -> VtliveError:
     return VtliveError(f"it holds words, not phones: it needs {_WANTED}" if of_words else f"it needs {_WANTED}")
 
 
-def stated_unit_s(words: list[str]) -> float | None:
-    """The unit that a heading's words name."""
-    return next((_UNITS_S[word] for word in words if word in _UNITS_S), None)
+def stated_unit_s(heading: str) -> float | None:
+    """The unit that a heading names, as in `start_ms` and `Duration (10 ms)`."""
+    if (step := _STEP_LENGTH.search(heading[:80].lower())) and step[2] in _UNITS_S:
+        return float(step[1]) * _UNITS_S[step[2]]
+    return next((_UNITS_S[word] for word in words_of(heading) if word in _UNITS_S), None)
 
 
 def _plain(cell: str) -> str:
@@ -132,13 +137,13 @@ class _TimeColumns:
     def __init__(self, header: TableHeader, sample: list[Row], counted_in: str, in_words: bool) -> None:
         self._counted_in, self._in_words = counted_in, in_words
         self._at = at = {field: header.at[field] for field in (*_TIMES, "offset") if field in header.at}
-        words = {field: words_of(header.cells[column]) for field, column in at.items()}
+        names = {field: header.cells[column] for field, column in at.items()}
         if sample and {_plain(sample[0][1][column]) for column in at.values()} <= {*_UNITS_S, "-", ""}:
             under = {field: _plain(sample[0][1][column]) for field, column in at.items()}
             if any(under.values()):  # a row of units
-                words = {field: [*words[field], under[field]] for field in at}
+                names |= {field: f"{names[field][:60]} {unit}" for field, unit in under.items() if unit in _UNITS_S}
                 del sample[0]
-        units = {field: unit for field in at if (unit := stated_unit_s(words[field]))}
+        units = {field: unit for field in at if (unit := stated_unit_s(names[field]))}
         written = [cells[column] for _, cells in sample for column in at.values()]
         self._marks = {"."} if counted_in == "item" else _decimal_marks(written)
         times: list[_Times] = [{} for _ in sample]
@@ -152,12 +157,14 @@ class _TimeColumns:
                     time[field] *= unit / units.setdefault(field, unit)
         if "offset" in at:
             meant = self._meaning_of_offset(times)
-            renamed: list[dict[str, Any]] = [at, units, words, *times]
+            renamed: list[dict[str, Any]] = [at, units, names, *times]
             for each in renamed:
                 if "offset" in each:
                     each.setdefault(meant, each.pop("offset"))
         self._used = ["start", "duration"] if in_words else [field for field in _TIMES if field in at][:2]
-        self.counts_steps = any(re.fullmatch(_STEPS, word) for field in self._used for word in words[field])
+        if other := [names[field] for field in self._used if _OTHER_TIMES.search(names[field][:80])]:
+            raise VtliveError(f"{other[0][:40]!r} is in no unit that vtlive reads; give it in seconds or milliseconds")
+        self.counts_steps = any(re.fullmatch(_STEPS, word) for field in self._used for word in words_of(names[field]))
         tiers = ("\0".join(cells[header.at[name]] for name in _TIERS if name in header.at) for _, cells in sample)
         all_three = at.keys() >= set(_TIMES) and not in_words
         scale = _duration_scale(zip(tiers, times, strict=True), all_three) if "duration" in at else None
@@ -215,11 +222,12 @@ def table_entries(
         usual_alphabet=_ALPHABETS.get("".join(words_of(header.cells[label_at])[-1:])),
     )
     tiers_at = [header.at[name] for name in _TIERS if name in header.at]
+    in_hz = "pitch" in header.at and _OTHER_PITCHES.isdisjoint(words_of(header.cells[header.at["pitch"]]))
     ends: dict[str, float] = {}
     for number, cells in chain(sample, rows):
         if any(cells[width:]):
             raise VtliveError(f"line {number} has more cells than the header; a decimal comma needs quotation marks")
         name = unicodedata.normalize("NFKC", " ".join(filter(None, [tier, *(cells[at] for at in tiers_at)])))
         start, ends[name] = times.span(number, cells, ends.get(name, 0.0))
-        pitch_hz = _pitch_hz(cells[header.at["pitch"]]) if "pitch" in header.at else None
+        pitch_hz = _pitch_hz(cells[header.at["pitch"]]) if in_hz else None
         yield Entry(name, cells[label_at], start, ends[name], number, pitch_hz)

@@ -22,7 +22,7 @@ from vtlive.files.annotations.columns import (
 )
 from vtlive.files.annotations.entry import Declared, Entry
 from vtlive.files.annotations.survey.word_clock import Word, on_one_clock
-from vtlive.files.table import Row, TableHeader, words_of
+from vtlive.files.table import Row, TableHeader
 from vtlive.files.text import read_text
 
 _MAX_DEPTH, _MAX_KEYS, _MAX_PLACES = 12, 100, 10_000
@@ -53,7 +53,7 @@ def read_json(path: Path) -> Iterator[Entry | Declared]:
     said: dict[str, Any] = {key: str(top[key]).strip() for key in ("alphabet", "language") if top.get(key)}
     declared = Declared(named_tiers=True, counted_in="item", **said)
     runs: dict[Place, list[_Run]] = defaultdict(list)
-    _gather(document, (), document if "word" in top else {}, runs)
+    _gather(document, (), document if isinstance(document, dict) and "word" in top else {}, runs)
     headers = {place: _header(each) for place, each in runs.items()}
     places = [place for place, header in headers.items() if is_complete(header)]
     if not places:
@@ -146,7 +146,7 @@ def _on_one_clock(
             _number(word.get(key)) for key in (start_key, keys.get("end", ""), keys.get("duration", ""))
         )
         words.append(Word(start, end - start if "end" in keys else duration, phones))
-    word_s, phone_s = stated_unit_s(words_of(start_key)), declared.unit_s
+    word_s, phone_s = stated_unit_s(start_key), declared.unit_s
     yield from on_one_clock(words, word_s / phone_s if word_s and phone_s else None, same_key)
 
 
