@@ -25,7 +25,8 @@ def transcript_of(sound: Path, transcript: Path) -> Path:
 
 
 def align_file(sound: Path, transcript: Path, language: str) -> list[TimedPhone]:
-    if (open_audio(sound).duration_s or 0) > 60 * MAX_MINUTES:
+    audio = open_audio(sound)  # a WebM does not state its length
+    if (audio.duration_s or sum(map(len, audio.blocks())) / audio.sample_rate) > 60 * MAX_MINUTES:
         raise VtliveError(f"--transcript aligns up to {MAX_MINUTES} minutes of sound; split it, or use an aligner")
     transcript = transcript_of(sound, transcript)
     try:
