@@ -1,4 +1,4 @@
-"""Draw the pictures of the README and of docs/picture.md again: `python docs/images/make.py`."""
+"""Draw the pictures of the README and the manual again: `python docs/images/make.py`."""
 
 from dataclasses import replace
 from pathlib import Path

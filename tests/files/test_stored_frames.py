@@ -108,3 +108,10 @@ def test_an_export_with_a_users_own_column_is_theirs(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"\n", b",notes\n"))
     with pytest.raises(VtliveError, match="did not make"):
         write_csv(path, [MOON], {}, overwrite=True)
+
+
+def test_an_npz_at_another_rate_is_not_retimed(tmp_path):
+    write_frames(tmp_path / "a.npz", [MOON], {})
+    np.savez(tmp_path / "b.npz", **{**np.load(tmp_path / "a.npz"), "time_s": np.arange(len(MOON)) / 100})
+    with pytest.raises(VtliveError, match="not 18 ms apart"):
+        read_frames(tmp_path / "b.npz")

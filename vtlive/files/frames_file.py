@@ -1,4 +1,4 @@
-"""Frames as an npz file, written and read in flat memory. docs/replay.md lists its arrays."""
+"""Frames as an npz file, written and read in flat memory. docs/exports.md lists its arrays."""
 
 import math
 import shutil
@@ -14,6 +14,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
+from vtlive import FRAME_MS, FRAME_S
 from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
 from vtlive.files.naming import naming
@@ -171,6 +172,9 @@ class FramesFile:
                     raise ValueError(f"{name} has the shape {array.shape}")
                 if (array.dtype.kind == "U") != (not shapes[name]) or array.dtype.itemsize > 8 * MAX_SYMBOL_LENGTH:
                     raise ValueError(f"{name} has the type {array.dtype}")
+            steps_s = np.diff(arrays["time_s"].rows(0, min(self.length, _BLOCK_FRAMES)).astype(float).ravel())
+            if not np.allclose(steps_s, FRAME_S, rtol=0, atol=5e-4):
+                raise VtliveError(f"its times are not {FRAME_MS} ms apart, as frames must be; resample it")
 
     def __iter__(self) -> Iterator[Frames]:
         if not self.has_contours:

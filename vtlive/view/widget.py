@@ -47,7 +47,7 @@ class SceneWidget(QWidget):
         self.setMinimumSize(160, 120)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         if _uses_vispy():
-            from vtlive.view.live.canvas import SceneCanvas
+            from vtlive.view.canvas import SceneCanvas
 
             self.canvas = SceneCanvas(self.scene)
             layout = QVBoxLayout(self)
