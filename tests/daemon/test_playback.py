@@ -18,7 +18,7 @@ from vtlive.daemon.client import Client, join_frames
 from vtlive.daemon.playback import play_phones, play_source
 from vtlive.daemon.private import PrivateDaemon
 from vtlive.engine import Frames, animate
-from vtlive.engine.retime import retime, stretch, stretch_blocks
+from vtlive.engine.retime import Retimer, stretch, stretch_blocks
 from vtlive.files.source import open_source
 from vtlive.phones import TimedPhone, parse_phone
 
@@ -168,7 +168,7 @@ def test_say_without_a_daemon_says_how_to_start_one(silent_address):
 def test_retiming_is_the_same_in_any_runs_and_sound_keeps_its_pitch(speed):
     frames = animate([("m", 200), ("a", 300)])
     whole, parts = (
-        Frames.join(list(retime(runs, speed))) for runs in ([frames], [frames[:1], frames[1:7], frames[7:]])
+        Frames.join(list(map(Retimer(speed).push, runs))) for runs in ([frames], [frames[:1], frames[1:7], frames[7:]])
     )
     assert len(whole) == int((len(frames) - 1) / speed) + 1
     np.testing.assert_allclose(parts.contours, whole.contours, atol=1e-4)

@@ -342,6 +342,24 @@ def test_starved_sound_comes_to_rest_and_keeps_its_clock(bench, then, lookahead_
         )
 
 
+@pytest.mark.parametrize("speed", [1, 0.5])
+def test_sound_that_stalls_within_a_frame_rests_and_loses_nothing(bench, speed):
+    def send(samples):
+        bench.send("audio", samples=samples.tobytes(), sample_rate=44100, options={"speed": speed})
+        bench.wait(0.1)
+
+    for piece in (VOICE[:4410], VOICE[4410:4420]):
+        send(piece)
+    for _ in range(8):
+        bench.wait(0.5)
+    send(VOICE[4420:])
+    bench.send("end")
+    bench.wait(3)
+    (live,) = bench.utterances()
+    replayed = Frames.join(list(replay_audio(load_model("audio"), [VOICE], 44100, 18)))
+    np.testing.assert_allclose(live.contours[:: round(1 / speed)][20:25], replayed.contours[20:25], atol=2e-3)
+
+
 def test_a_lookahead_that_no_model_has_names_each_kinds_limit(bench):
     with pytest.raises(VtliveError, match=r"ms for audio.*not 5000"):
         bench.send("open", lookahead_ms=5000)
@@ -396,6 +414,17 @@ def test_slow_motion_gives_way_and_ends_with_the_daemon(bench, after_s):
     assert len(bench.utterances()) == 1
     bench.streams.close(bench.now_s)
     assert [len(bench.utterances(stream)) for stream in ("s", "left", "heard")] == [2, 1, 1]
+
+
+@pytest.mark.parametrize("then", ["end", "cancel", "nothing"])
+@pytest.mark.parametrize("speed", [0.5, 4])
+def test_starved_phones_at_another_speed_get_their_final_frame(bench, speed, then):
+    bench.phones([("a", 100)], options={"speed": speed})
+    bench.wait(1 / speed)
+    if then != "nothing":
+        bench.send(then)
+    bench.wait(6 / speed)
+    assert len(bench.utterances()) == 1 and not len(bench.streams)
 
 
 def test_sound_sent_ahead_of_slow_motion_waits_as_sound(bench):

@@ -23,7 +23,7 @@ from vtlive.daemon.client import Client
 from vtlive.daemon.protocol import FASTEST, SLOWEST
 from vtlive.engine import Frames
 from vtlive.engine.description import Kind
-from vtlive.engine.retime import retime, stretch_blocks
+from vtlive.engine.retime import Retimer, stretch_blocks
 from vtlive.errors import VtliveError
 from vtlive.phones import TimedPhone
 
@@ -219,10 +219,9 @@ def play_source(
             speed=1 if source.kind == "frames" else speed,
         )
         if source.kind == "frames":
-            runs = source.frames() if speed == 1 else retime(source.frames(), speed)
-            play_frames(
-                client, stream, runs, "audio" if source.about.get("kind") == "audio" else "phonemes", sound, stop
-            )
+            runs = source.frames() if speed == 1 else map(Retimer(speed).push, source.frames())
+            kind: Kind = "audio" if source.about.get("kind") == "audio" else "phonemes"
+            play_frames(client, stream, runs, kind, sound, stop)
         elif source.phones is not None:
             play_phones(client, stream, source.phones, sound, stop, speed)
         else:

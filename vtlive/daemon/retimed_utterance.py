@@ -9,7 +9,7 @@ from vtlive import FRAME_S
 from vtlive.daemon.protocol import Audio, InputMessage, Limits, Mfcc, Phones
 from vtlive.daemon.utterance import BURST_FRAMES, Utterance
 from vtlive.engine import AudioStream, Frames
-from vtlive.engine.retime import interpolate
+from vtlive.engine.retime import Retimer
 
 
 class RetimedUtterance(Utterance):
@@ -27,7 +27,8 @@ class RetimedUtterance(Utterance):
         self.what = f"{inner.what} at another speed"
         self._inner, self._speed = inner, inner.options.speed
         self._waiting: deque[Frames] = deque()  # a frame each
-        self._last: Frames | None = None  # of the inner one's
+        self._retimer = Retimer(self._speed)
+        self._has_final = False  # ending a starved inner one leaves it `finished` with that frame still to make
         self._inner_due_s = self._zero_s = math.inf  # of its next frame, and of this one's first
         self._making = False  # whether the inner one is having its turn
 
@@ -37,7 +38,7 @@ class RetimedUtterance(Utterance):
 
     @property
     def finished(self) -> bool:
-        return self._inner.finished and not self._waiting
+        return self._has_final and not self._waiting
 
     @property
     def gives_way(self) -> bool:
@@ -77,7 +78,9 @@ class RetimedUtterance(Utterance):
     def deliver(self, made: Frames | None, now_s: float) -> list[Frames]:
         for run in self._inner.deliver(made, now_s * self._speed) if self._making else ():
             self._zero_s = min(self._zero_s, now_s + FRAME_S / self._speed)  # a frame needs the one after it too
-            self._retime(run)
+            self._has_final = self._inner.finished
+            frames = self._retimer.push(run, self._has_final)
+            self._waiting.extend(frames[row : row + 1] for row in range(len(frames)))
         due = []
         while self._waiting and (self.hurried or self._zero_s + self.index * FRAME_S <= now_s):
             due.append(self._waiting.popleft())
@@ -85,19 +88,12 @@ class RetimedUtterance(Utterance):
         self._follow()
         return due
 
-    def _retime(self, run: Frames) -> None:
-        known, self._last = run if self._last is None else Frames.join([self._last, run]), run[-1:]
-        done, reach = self.index + len(self._waiting), self._last.first / self._speed
-        last = max(done, math.ceil(reach - 1e-9)) if self._inner.finished else math.floor(reach + 1e-9)
-        frames = interpolate(known, np.arange(done, last + 1) * self._speed - known.first, done)
-        self._waiting.extend(frames[row : row + 1] for row in range(len(frames)))
-
     def _follow(self) -> None:
         inner = self._inner
         self.stream, self.queued_bytes = inner.stream, inner.queued_bytes
         self.ended, self.hurried = inner.ended, inner.hurried
         inner.shared.clear()  # its times are not the frames'
         # Sound that comes early waits as sound, which is far smaller than its frames.
-        waits = inner.finished or (len(self._waiting) > BURST_FRAMES and not self.hurried)
+        waits = self._has_final or (len(self._waiting) > BURST_FRAMES and not self.hurried)
         self._inner_due_s = math.inf if waits else inner.due_s / self._speed - 1e-6
         self.due_s = min(self._inner_due_s, self._zero_s + self.index * FRAME_S if self._waiting else math.inf)

@@ -70,6 +70,8 @@ class SoundUtterance(Utterance):
         """Bring a copy of the stream to rest, so that sound which comes after all keeps its place on the clock."""
         waiting = self.stream is self._fed and self.stream.index and self.due_s == math.inf
         if waiting and now_s > self._runs_out_s + _PATIENCE_S:
+            if sound := self.next_sound():  # too little for a frame, and the copy can take no sound
+                self._fed.push_audio(*sound[1:])
             self.stream = copy.copy(self._fed)
             self.stream.hidden = self._fed.hidden.copy()
             self.stream.cancel()

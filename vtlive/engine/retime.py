@@ -24,15 +24,19 @@ def interpolate(frames: Frames, positions: np.ndarray, first: int = 0) -> Frames
     return Frames(first, frames.articulators, contours, variables, frames.signals[nearest], phones, None, *names)
 
 
-def retime(runs: Iterable[Frames], speed: float) -> Iterator[Frames]:
-    """Consecutive runs from frame 0, with frame k showing what frame k × speed did."""
-    done, last = 0, None
-    for run in runs:
-        known = run if last is None else Frames.join([last, run])
-        until = math.floor((run.first + len(run) - 1) / speed + 1e-9) + 1
-        if until > done:
-            yield interpolate(known, np.arange(done, until) * speed - known.first, done)
-        done, last = until, run[-1:]
+class Retimer:
+    """Takes consecutive runs from frame 0, and gives as frame k what frame k × speed showed."""
+
+    def __init__(self, speed: float) -> None:
+        self._speed, self._given = speed, 0
+        self._last: Frames | None = None
+
+    def push(self, run: Frames, final: bool = False) -> Frames:
+        """The frames that a run completes, which may be none. After a final run they end with its last pose."""
+        known, self._last = run if self._last is None else Frames.join([self._last, run]), run[-1:]
+        first, reach = self._given, self._last.first / self._speed
+        self._given = 1 + (max(first, math.ceil(reach - 1e-9)) if final else math.floor(reach + 1e-9))
+        return interpolate(known, np.arange(first, self._given) * self._speed - known.first, first)
 
 
 def stretch(samples: np.ndarray, sample_rate: int, speed: float) -> np.ndarray:
