@@ -115,6 +115,14 @@ def test_a_signal_ends_every_stream_and_exits_cleanly(number, capfd):
         assert own.process.stdout.read() == capfd.readouterr().err == ""  # so no speech is ever logged
 
 
+def test_a_private_daemon_runs_no_file_from_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "random.py").write_text("raise SystemExit('a script of the user')")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [place for place in sys.path if place])
+    with PrivateDaemon() as own, Client(own.address, 20) as sender:
+        assert sender.hello().models
+
+
 def test_a_private_daemon_dies_with_its_parent():
     code = "from vtlive.daemon.private import *; d = PrivateDaemon(); print(d.process.pid, flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:

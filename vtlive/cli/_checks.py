@@ -81,8 +81,10 @@ def _video() -> str:
 
 
 def _run(code: str, *arguments: Path) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    from vtlive.daemon.private import own_imports
+
+    command = [sys.executable, "-P", "-c", code, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False, env=own_imports())
 
 
 def _last_words(done: subprocess.CompletedProcess[str]) -> str:

@@ -1,11 +1,11 @@
 """A daemon of one's own: a child process that no other account can use, and that ends when its parent does."""
 
+import os
 import re
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from typing import Self
 
 import zmq
 
@@ -15,7 +15,12 @@ from vtlive.errors import VtliveError
 ANY_PORT = "tcp://127.0.0.1:*"
 
 
-class PrivateDaemon:
+def own_imports() -> dict[str, str]:
+    """An environment in which `python -P` imports what this process does, and not a random.py in the working folder."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+
+
+class PrivateDaemon(AbstractContextManager["PrivateDaemon"]):
     """Ready once made, on free loopback ports. `arguments` are further options of `vtlive serve`.
 
     Only `address` holds its key, unless `--keys` gives it others or it is not `keyed`. Given the address of an earlier
@@ -27,12 +32,13 @@ class PrivateDaemon:
         if keyed and not any(option.startswith("--keys") for option in options):
             secret = address.keys.secret if isinstance(address.keys, SharedKey) else zmq.curve_keypair()[1]
             address = replace(address, keys=SharedKey(secret))
-        command = [sys.executable, "-m", "vtlive", "serve", "--events", address.events, "--frames", address.frames]
+        command = ["-m", "vtlive", "serve", "--events", address.events, "--frames", address.frames]
         # Its input closes however the parent dies, on every system. Its own session keeps Ctrl-C for the parent.
         self.process = subprocess.Popen(
-            [*command, "--child", *options],
+            [sys.executable, "-P", *command, "--child", *options],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env=own_imports(),
             text=True,
             start_new_session=True,
         )
@@ -45,9 +51,6 @@ class PrivateDaemon:
                 return
         self.close()
         raise VtliveError("the daemon did not start, for the reason above")
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
