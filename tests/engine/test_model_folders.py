@@ -117,6 +117,19 @@ def test_outputs_go_by_the_names_that_the_model_gives(folder):
     assert load_model("phonemes", folder).fingerprint != load_model("phonemes").fingerprint
 
 
+def test_a_description_that_would_fail_at_the_first_frame_is_refused_at_once(folder, tmp_path):
+    about = described(folder)
+    describe(folder, inputs=about["inputs"] | {"features": about["inputs"]["features"][1:]})
+    audio = shutil.copytree(SHIPPED / "audio", tmp_path / "audio")
+    describe(audio, max_lookahead_ms=described(audio)["max_lookahead_ms"] + 18)
+    for kind, place in [("phonemes", folder), ("audio", audio)]:
+        with pytest.raises(VtliveError, match="inputs or lookahead disagree"):
+            load_model(kind, place)
+    describe(folder, signals=[name.replace("level_db", "loudness") for name in about["signals"]])
+    with pytest.raises(VtliveError, match="signals lack level_db"):
+        load_model("phonemes", folder)
+
+
 def test_inputs_that_are_not_made_here_are_named(folder, tmp_path):
     inputs = described(folder)["inputs"]
     describe(folder, inputs=inputs | {"features": ["whistled", *inputs["features"][1:]]})

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vtlive import FRAME_MS
-from vtlive.audio.analysis import Analyser, Analysis, level_db, measure_each
-from vtlive.audio.mfcc import COEFFICIENTS
+from vtlive.audio.analysis import Analyser, Analysis, measure_each
+from vtlive.audio.mfcc import COEFFICIENTS, level_db
 from vtlive.engine.frames import Frames
 from vtlive.engine.model import Model
+from vtlive.engine.phone_stream import SILENT_DB
 from vtlive.engine.stream import SETTLE_FRAMES, Stream
 from vtlive.errors import VtliveError
 
 LIVE_LOOKAHEAD_MS = 18
 _TRUSTED_PITCH_HZ, _USELESS_PITCH_HZ = 460.0, 700.0  # harmonics this far apart miss the formants
+_VOICING, _PITCH, _LEVEL = -3, -2, -1  # a waiting row is the model's input, then these
 
 
 class AudioStream(Stream):
@@ -23,8 +24,7 @@ class AudioStream(Stream):
         super().__init__(model, lookahead_ms)
         self.sample_rate: int | None = None
         self._analyser: Analyser | None = None
-        # A waiting row is the MFCC, which of the model's delays is wanted, then voicing, pitch and level.
-        self._inputs = COEFFICIENTS + model.max_lookahead_ms // FRAME_MS + 1
+        self._inputs = model.input_size
         self._waiting = np.zeros((0, self._inputs + 3), np.float32)  # from the next frame's own instant on
         self._heard = self._waiting
         self._primed = self.lookahead == 0
@@ -86,7 +86,7 @@ class AudioStream(Stream):
         if len(mfcc):
             rows = np.zeros((len(mfcc), self._inputs + 3), np.float32)
             rows[:, :COEFFICIENTS], rows[:, COEFFICIENTS + self.lookahead] = mfcc, 1
-            rows[:, -3], rows[:, -2], rows[:, -1] = measures
+            rows[:, _VOICING], rows[:, _PITCH], rows[:, _LEVEL] = measures
             self._waiting = np.concatenate([self._waiting, rows]) if len(self._waiting) else rows
             self.input_frames += len(mfcc)
 
@@ -98,7 +98,7 @@ class AudioStream(Stream):
             last = np.zeros((1, self._inputs + 3), np.float32)
         missing = self.input_frames + SETTLE_FRAMES + self.lookahead - self.index - len(self._waiting)
         self._waiting = np.concatenate([self._waiting, np.repeat(last, missing, axis=0)])
-        self._waiting[self.input_frames - self.index :, -3:] = 0, 0, -90
+        self._waiting[self.input_frames - self.index :, _VOICING:] = 0, 0, SILENT_DB
 
     def _read(self, count: int) -> np.ndarray:
         if count > self.ready:
@@ -119,10 +119,10 @@ class AudioStream(Stream):
 
     def _describe(self, frames: Frames) -> None:
         frames.phones = [""] * len(self._heard)
-        signals, at, pitch_hz = frames.signals, self.model.signal_columns, self._heard[:, -2]
-        signals[:, at["pitch_hz"]], signals[:, at["level_db"]] = pitch_hz, self._heard[:, -1]
+        signals, at, pitch_hz = frames.signals, self.model.signal_columns, self._heard[:, _PITCH]
+        signals[:, at["pitch_hz"]], signals[:, at["level_db"]] = pitch_hz, self._heard[:, _LEVEL]
         if self._analyser is not None:
-            signals[:, at["voicing"]] = self._heard[:, -3]
+            signals[:, at["voicing"]] = self._heard[:, _VOICING]
             if max(pitch_hz.tolist()) > _TRUSTED_PITCH_HZ:
                 signals[:, at["confidence"]] *= np.interp(pitch_hz, (_TRUSTED_PITCH_HZ, _USELESS_PITCH_HZ), (1, 0))
 

@@ -56,6 +56,11 @@ class Frames:
             raise ValueError(f"{name!r} is none of {', '.join(self.variable_names + self.signal_names)}")
         return np.full(len(self), np.nan, np.float32)
 
+    def channels(self, row: int) -> dict[str, float]:
+        """One frame's tract variables and signals, by name."""
+        values = self.tract_variables[row].tolist() + self.signals[row].tolist()
+        return dict(zip(self.variable_names + self.signal_names, values, strict=True))
+
     @staticmethod
     def join(runs: Sequence["Frames"]) -> "Frames":
         def joined(arrays: list[np.ndarray | None]) -> np.ndarray | None:

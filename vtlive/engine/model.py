@@ -7,6 +7,7 @@ import numpy as np
 import onnxruntime
 
 from vtlive import FRAME_MS
+from vtlive.audio.mfcc import COEFFICIENTS
 from vtlive.engine.description import (
     CURRENT_INPUTS,
     FILE_NAME,
@@ -23,6 +24,7 @@ from vtlive.tract import POINTS
 from vtlive.tract.channels import check_channel_names
 
 _DECODED_AT_ONCE = 64  # frames whose intermediate arrays still fit in a core's cache
+_STREAMS_SIGNALS = ("voicing", "confidence", "pitch_hz", "level_db")  # a stream sets or lowers these from its input
 _PACKAGE = Path(__file__).resolve().parents[1]
 SHIPPED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"  # wheel, or checkout
 
@@ -39,10 +41,13 @@ class Model:
             self.max_lookahead_ms, self.landmarks = about.max_lookahead_ms, about.landmarks
             check_channel_names(about.tract_variables + about.signals)
             self.feature_columns = self._feature_columns()
-            # The signals that a stream takes from its input, and the one that it may lower.
-            self.signal_columns = {
-                name: about.signals.index(name) for name in ("voicing", "confidence", "pitch_hz", "level_db")
-            }
+            if isinstance(about.inputs, PhoneInputs):
+                self.input_size = len(about.inputs.features) * len(about.inputs.window_ms)
+            else:
+                self.input_size = COEFFICIENTS + self.lookahead_frames(None) + 1
+            if lacking := [name for name in _STREAMS_SIGNALS if name not in about.signals]:
+                raise ValueError(f"its signals lack {', '.join(lacking)}")
+            self.signal_columns = {name: about.signals.index(name) for name in _STREAMS_SIGNALS}
             check_weights(folder, about.sha256)
             self._encoder, self._decoder = (_session(folder / name) for name in GRAPHS)
             self.rest = self.pose(np.array([about.rest_state], np.float32))
@@ -72,7 +77,9 @@ class Model:
 
     def _try_out(self) -> None:
         """Refuse graphs that disagree with the description."""
-        inputs = np.zeros((1, 1, self._encoder.get_inputs()[0].shape[-1]), np.float32)
+        if self._encoder.get_inputs()[0].shape[-1] != self.input_size:
+            raise ValueError("its encoder and its inputs or lookahead disagree")
+        inputs = np.zeros((1, 1, self.input_size), np.float32)
         contours, values = self.decode(self.step(inputs, self.fresh_hidden())[0][:, 0])
         if contours.shape[1:] != (len(self.articulators), POINTS, 2):
             raise ValueError("its decoder and its list of articulators disagree")

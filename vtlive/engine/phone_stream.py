@@ -28,9 +28,7 @@ class PhoneStream(Stream):
     def __init__(self, model: Model, lookahead_ms: float | None = None) -> None:
         super().__init__(model, lookahead_ms)
         self._timeline = Timeline()
-        self._hidden_from = int(
-            (2 * self.lookahead >= WINDOW_TICKS).sum()
-        )  # the window's first place past the lookahead
+        self._past_lookahead = int((2 * self.lookahead >= WINDOW_TICKS).sum())  # the window's first such place
         self._shown: list[TimedPhone | None] = []
         self._pitch_hz = _HIGH_HZ
         self._held: Phone | None = None  # as it was asked for
@@ -100,8 +98,8 @@ class PhoneStream(Stream):
         while self._sustained is not None and self.ready < count:
             self._timeline.push(self._sustained)
         rows, self._shown = self._timeline.read(count)
-        if self._hidden_from < len(WINDOW_TICKS):
-            rows[:, self._hidden_from :] = 0
+        if self._past_lookahead < len(WINDOW_TICKS):
+            rows[:, self._past_lookahead :] = 0
         if self.model.feature_columns is not None:
             rows = rows[..., self.model.feature_columns]
         return rows.reshape(count, -1)

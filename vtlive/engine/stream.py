@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vtlive import FRAME_MS
 from vtlive.engine.frames import Frames
 from vtlive.engine.model import Model
 
@@ -20,10 +19,6 @@ class Stream(ABC):
         self.lookahead = model.lookahead_frames(lookahead_ms)
         self.hidden = model.fresh_hidden()
         self.index = 0  # of the next frame
-
-    @property
-    def lookahead_ms(self) -> int:
-        return self.lookahead * FRAME_MS
 
     @property
     @abstractmethod
