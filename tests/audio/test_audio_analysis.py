@@ -9,9 +9,9 @@ import scipy.signal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vtlive.audio.analysis import Analyser, Analysis, analyse, level_db, samples_to_next_frame
+from vtlive.audio.analysis import Analyser, Analysis, analyse, samples_to_next_frame
 from vtlive.audio.file import read_audio
-from vtlive.audio.mfcc import DCT, FLOOR, RECIPE, mel_filters, power_spectra
+from vtlive.audio.mfcc import DCT, FLOOR, RECIPE, level_db, mel_filters, power_spectra
 from vtlive.audio.resample import Resampler
 from vtlive.errors import VtliveError
 

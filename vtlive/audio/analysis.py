@@ -7,25 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlive.audio.mfcc import (
-    COEFFICIENTS,
-    FILTERS,
-    FLOOR,
-    HOP,
-    SAMPLE_RATE,
-    WINDOW,
-    band_level_db,
-    cepstra,
-    cut,
-    frame_count,
-    level_db,
-    window_power,
-)
+from vtlive.audio import mfcc
+from vtlive.audio.mfcc import COEFFICIENTS, HOP, SAMPLE_RATE, WINDOW, frame_count
 from vtlive.audio.pitch import PITCH_WINDOW, estimate_pitch
 from vtlive.audio.resample import NO_SAMPLES, Resampler, check_rate, lag_s
 from vtlive.errors import VtliveError
-
-__all__ = ["Analyser", "Analysis", "analyse", "check_samples", "level_db", "samples_to_next_frame"]
 
 _BATCH = 96  # frames at a time: their spectra stay in the processor's cache
 _LOUDEST = 1e10  # far above any real sample, even one left on a 32-bit integer's scale; its power fits float32
@@ -85,16 +71,16 @@ class Analyser:
             self._held = held
             return _NO_WINDOWS
         self._held = held[count * HOP :].copy()
-        return cut(held, PITCH_WINDOW, count)
+        return mfcc.cut(held, PITCH_WINDOW, count)
 
 
 def measure_each(runs: Sequence[np.ndarray]) -> list[Analysis]:
     """The features of several streams' windows, in one call: a lone frame costs several times one in a batch."""
     if len(runs) <= 1:
         return [_measure(windows) for windows in runs]
-    mfcc, pitch_hz, voicing, levels_db = _measure(np.concatenate(runs))
+    cepstra, pitch_hz, voicing, levels_db = _measure(np.concatenate(runs))
     parts = (slice(*ends) for ends in pairwise(accumulate(map(len, runs), initial=0)))
-    return [Analysis(mfcc[part], pitch_hz[part], voicing[part], levels_db[part]) for part in parts]
+    return [Analysis(cepstra[part], pitch_hz[part], voicing[part], levels_db[part]) for part in parts]
 
 
 def _measure(windows: np.ndarray) -> Analysis:
@@ -102,8 +88,8 @@ def _measure(windows: np.ndarray) -> Analysis:
         return _NO_FRAMES
     if len(windows) > _BATCH:
         return Analysis.join([_measure(windows[first : first + _BATCH]) for first in range(0, len(windows), _BATCH)])
-    bands = window_power(windows[:, -WINDOW:]) @ FILTERS
-    return Analysis(cepstra(bands), *estimate_pitch(windows), band_level_db(bands + FLOOR))
+    bands = mfcc.window_power(windows[:, -WINDOW:]) @ mfcc.FILTERS
+    return Analysis(mfcc.cepstra(bands), *estimate_pitch(windows), mfcc.band_level_db(bands + mfcc.FLOOR))
 
 
 def samples_to_next_frame(taken: int, sample_rate: int) -> int:

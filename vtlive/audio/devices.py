@@ -20,7 +20,7 @@ from typing import Any, Literal
 
 from vtlive.errors import VtliveError
 
-Kind = Literal["input", "output"]
+Direction = Literal["input", "output"]
 
 _MME_NAME_LENGTH = 31  # Windows' default sound system cuts names there
 _WITH_WHOLE_NAMES = ("Windows DirectSound", "Windows WASAPI")  # these list the same devices
@@ -30,7 +30,7 @@ _PRINT_SPEAKERS = (
 _PRINT_SPEAKERS_S = 5.0
 
 _lock = threading.RLock()
-_streams: dict[Any, Kind] = {}
+_streams: dict[Any, Direction] = {}
 _imports: dict[str | None, ModuleType] = {}
 
 
@@ -87,7 +87,7 @@ def hushed() -> Iterator[None]:
             os.dup2(stderr.fileno(), 2)
 
 
-def list_devices(kind: Kind = "input") -> list[Device]:
+def list_devices(kind: Direction = "input") -> list[Device]:
     """The devices there are now. An open stream holds the list of its own kind still, and playback holds both."""
     with _lock:
         sounddevice = _sounddevice()
@@ -121,7 +121,7 @@ def _speakers_differ_from(known: list[Device]) -> bool:
     return {replace(device, number=0) for device in now} != {replace(device, number=0) for device in known}
 
 
-def _devices(kind: Kind, found: Iterable[dict], host_apis: list[dict], default: int) -> list[Device]:
+def _devices(kind: Direction, found: Iterable[dict], host_apis: list[dict], default: int) -> list[Device]:
     """Within a sound system, each gets a name that is its own."""
     listed = [
         Device(
@@ -160,7 +160,7 @@ def present_name(remembered: str | None, names: list[str]) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def find_device(wanted: Device | str | int | None, kind: Kind = "input") -> Device:
+def find_device(wanted: Device | str | int | None, kind: Direction = "input") -> Device:
     """The system's default, or a device by its number, its name, part of its name or an earlier listing."""
     devices, noun = list_devices(kind), "microphone" if kind == "input" else "speaker"
     if wanted is None:
@@ -186,7 +186,7 @@ def find_device(wanted: Device | str | int | None, kind: Kind = "input") -> Devi
 
 
 def open_stream(
-    wanted: Device | str | int | None, kind: Kind, block_s: float, callback: Callable[..., None]
+    wanted: Device | str | int | None, kind: Direction, block_s: float, callback: Callable[..., None]
 ) -> tuple[Any, Device]:
     """A float32 stream at the device's own rate, in mono or stereo, not yet started. End it with `close_stream`."""
     with _lock:

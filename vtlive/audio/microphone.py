@@ -4,9 +4,9 @@ import math
 import threading
 import time
 from collections import deque
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,10 +70,6 @@ class Block(NamedTuple):
     callbacks_s: tuple[float, ...]  # `time.perf_counter()` at each callback; they delivered equal shares
     after_gap: bool  # sound was lost just before this block
 
-    @property
-    def captured_s(self) -> float:
-        return self.callbacks_s[-1]
-
 
 class LevelWatch:
     """Judges an input by its recent sound. Time is counted in samples, so a stall is never taken for silence."""
@@ -102,7 +98,7 @@ class LevelWatch:
         return State.QUIET if self._since_sound_s > _QUIET_S else State.LISTENING
 
 
-class Microphone:
+class Microphone(AbstractContextManager["Microphone"]):
     """One thread calls `read` in a loop, which also opens and reopens the device; any thread may look at `status`."""
 
     def __init__(self, device: Device | str | int | None = None) -> None:
@@ -115,9 +111,6 @@ class Microphone:
         self._gap = False
         self._retry_at_s = self._patience_s = 0.0
         self._sample_rate, self._block_samples, self._mix = 0, 1, np.ones(1, np.float32)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

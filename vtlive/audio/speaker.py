@@ -5,7 +5,8 @@ import math
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _READ_AHEAD_S, _READ_EVERY_S = 5.0, 0.05
 _log = logging.getLogger(__name__)
 
 
-class Playback:
+class Playback(AbstractContextManager["Playback"]):
     """Starts playing mono samples (N,) in the background, or raises DeviceError. Close it, or use `with`.
 
     The samples may also be an iterable of blocks, which is read a few seconds ahead of what is heard; `duration_s` is
@@ -57,9 +58,6 @@ class Playback:
         except BaseException:
             self.close()
             raise
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -53,7 +53,7 @@ def _expand(pattern: Path) -> list[Path]:
     return [path for each in folders for path in _expand(Path(glob.escape(str(each)), *pattern.parts[at + 1 :] or "*"))]
 
 
-def _no_input(path: Path, suffixes: Collection[str]) -> str:
+def _kind_passed_over(path: Path, suffixes: Collection[str]) -> str:
     """The kind of a file that is to be passed over; empty for an input."""
     suffix = path.suffix.lower()
     if suffix not in suffixes:
@@ -68,7 +68,7 @@ def _no_input(path: Path, suffixes: Collection[str]) -> str:
 
 def _listed(folder: Path, names: list[str], below: Path, suffixes: Collection[str]) -> dict[Path, tuple[Path, str]]:
     """Each file's name under the output folder, and its kind if it is no input."""
-    kinds = {folder / name: _no_input(folder / name, suffixes) for name in names}
+    kinds = {folder / name: _kind_passed_over(folder / name, suffixes) for name in names}
     videos = {path for path in kinds if path.suffix.lower() in VIDEO_SUFFIXES}
     taken = {path.stem for path, kind in kinds.items() if not kind and path not in videos}
     # A video beside its own sound or labels keeps its suffix, and leaves them the plain name.
@@ -103,7 +103,7 @@ def find_inputs(
                 for folder, names in _walk(match, out.resolve(), problems):
                     found |= _listed(folder, names, folder.relative_to(match.parent if globbed else match), suffixes)
             else:
-                kind = _no_input(match, suffixes if any_suffix else [match.suffix.lower()]) if globbed else ""
+                kind = _kind_passed_over(match, suffixes if any_suffix else [match.suffix.lower()]) if globbed else ""
                 found[match] = Path(match.name), kind
         if all(kind for _, kind in found.values()):
             problems.append(VtliveError(f"{argument}: " + ("no input found in it" if matches else "no such file")))
@@ -131,7 +131,8 @@ def output_names(inputs: dict[Path, Path]) -> dict[Path, Path]:
     names = {path: name.with_suffix("") for path, name in inputs.items()}
     for with_suffix in (False, True):
         for group in _clashes(names):
-            top = Path(os.path.commonpath(path.parent for path in group)) if _one_drive(group) else None
+            one_drive = len({path.drive for path in group}) == 1
+            top = Path(os.path.commonpath(path.parent for path in group)) if one_drive else None
             for path in group:
                 below = path.relative_to(top) if top else Path(path.drive.strip(":\\/"), *path.parts[1:])
                 if with_suffix:
@@ -143,10 +144,6 @@ def output_names(inputs: dict[Path, Path]) -> dict[Path, Path]:
             for number, path in enumerate(sorted(group)[1:], 2):
                 names[path] = names[path].with_name(f"{names[path].name}-{number}")
     return names
-
-
-def _one_drive(paths: list[Path]) -> bool:
-    return len({path.drive for path in paths}) == 1
 
 
 def _clashes(names: dict[Path, Path]) -> list[list[Path]]:

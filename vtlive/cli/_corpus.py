@@ -1,20 +1,17 @@
 """The options of the commands that read an MRI corpus."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
+
+from vtlive.errors import VtliveError
+from vtlive.extras import import_extra
 
 if TYPE_CHECKING:
     from vtlive.files.annotations.annotation import ReadOptions
     from vtlive.mri.corpus import Corpus
-
-
-class Closures(StrEnum):
-    labelled = "labelled"
-    tracked = "tracked"
 
 
 CorpusFolder = Annotated[Path, Argument(metavar="CORPUS", help="A folder of tracked contours and their annotations.")]
@@ -26,7 +23,9 @@ PixelMm = Annotated[float | None, Option(metavar="MM", help="The size of a pixel
 FrameRate = Annotated[float | None, Option(metavar="HZ", help="Frames a second of ArtSpeech or SPAN contours.")]
 SyncShift = Annotated[int | None, Option(metavar="FRAMES", help="How long before the sound their film starts.")]
 Steps = Annotated[int | None, Option(metavar="N", min=1, help="Training steps.  [default: by the corpus's length]")]
-ClosuresFrom = Annotated[Closures, Option(help="Close every labelled stop, or those that the tracking shows closed.")]
+Closures = Annotated[
+    Literal["labelled", "tracked"], Option(help="Close every labelled stop, or those that the tracking shows closed.")
+]
 StartFrom = Annotated[
     str | None, Option(metavar="DIR", help="A model to train further, whatever its anatomy; or the word shipped.")
 ]
@@ -35,8 +34,6 @@ TorchDevice = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mp
 
 
 def require_train_extra() -> None:
-    from vtlive.extras import import_extra
-
     for module in ("torch", "scipy", "safetensors", "onnx", "vocaltractlab_cython"):
         import_extra(module, "train")
 
@@ -50,7 +47,6 @@ def read_corpus(
     sync_shift: int | None,
 ) -> "Corpus":
     """Load a corpus, and print what is wrong with it and what is left."""
-    from vtlive.errors import VtliveError
     from vtlive.mri.corpus import load_corpus
     from vtlive.mri.layouts import Scanner
 

@@ -1,26 +1,15 @@
 """The options of every command that draws the picture."""
 
 import re
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Option
 
 from vtlive.errors import VtliveError
+from vtlive.view import look
 
-
-class Styles(StrEnum):
-    anatomy = "anatomy"
-    contours = "contours"
-
-
-class Themes(StrEnum):
-    light = "light"
-    dark = "dark"
-
-
-Style = Annotated[Styles, Option(help="A filled head, or the contours on a millimetre grid.")]
-Theme = Annotated[Themes, Option(help="The colours.")]
+Style = Annotated[look.Style, Option(help="A filled head, or the contours on a millimetre grid.")]
+Theme = Annotated[look.Theme, Option(help="The colours.")]
 Mirror = Annotated[bool, Option("--mirror", help="Face left.")]
 Zoom = Annotated[bool, Option("--zoom", help="Fill the picture with the tract, and show less of the head.")]
 Labels = Annotated[bool, Option("--labels", help="Name the parts.")]

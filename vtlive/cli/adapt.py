@@ -1,17 +1,12 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from vtlive.cli._corpus import PixelMm, require_train_extra
 from vtlive.cli._options import Language, Model, Overwrite
 
-
-class SpeakerKind(StrEnum):
-    man = "man"
-    woman = "woman"
-    child = "child"
+SpeakerKind = Literal["man", "woman", "child"]
 
 
 def adapt(

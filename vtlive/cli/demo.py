@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from vtlive.cli import _look
 from vtlive.cli._daemon import Mute
-from vtlive.cli._look import Labels, Mirror, Style, Styles, Theme, Themes, Traces
 from vtlive.cli._options import Language
 from vtlive.cli.mic import DeviceName
 from vtlive.errors import VtliveError
@@ -21,18 +21,18 @@ def demo(
     language: Language = None,
     once: Annotated[bool, Option("--once", help="Close after the sentence.")] = False,
     mute: Mute = False,
-    style: Style = Styles.anatomy,
-    theme: Theme = Themes.light,
-    mirror: Mirror = False,
-    labels: Labels = False,
-    traces: Traces = True,
+    style: _look.Style = "anatomy",
+    theme: _look.Theme = "light",
+    mirror: _look.Mirror = False,
+    labels: _look.Labels = False,
+    traces: _look.Traces = True,
 ) -> None:
     """Start a daemon and a window, and speak a sentence. With no display, write it to demo.mp4."""
     from vtlive.view.application import has_display
     from vtlive.view.live.standalone import free_name, show_microphone, show_speech
     from vtlive.view.look import Look
 
-    look = Look(style.value, theme.value, mirror, labels=labels, traces=traces)
+    look = Look(style, theme, mirror, labels=labels, traces=traces)
     if mic:
         if text or once:
             raise VtliveError("--mic shows what you say until you close it, so it takes no text and no --once")

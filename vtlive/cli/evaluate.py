@@ -8,6 +8,7 @@ from typer import Option
 from vtlive.cli import _corpus
 from vtlive.cli._input import Alphabet, PhoneMap, Tier, read_options
 from vtlive.cli._options import Language, Overwrite
+from vtlive.extras import import_extra
 
 
 class ComparedMethod(StrEnum):
@@ -29,7 +30,7 @@ def evaluate(
     epochs: Annotated[int, Option(metavar="N", min=1, help="The most epochs for the paper's network.")] = 300,
     lookahead: Annotated[float, Option(metavar="MS", min=0, max=180, help="How far ahead ours may look.")] = 144,
     start_from: _corpus.StartFrom = None,
-    closures: _corpus.ClosuresFrom = _corpus.Closures.tracked,
+    closures: _corpus.Closures = "tracked",
     steps: _corpus.Steps = None,
     seed: _corpus.Seed = 0,
     device: _corpus.TorchDevice = None,
@@ -43,8 +44,6 @@ def evaluate(
     overwrite: Overwrite = False,
 ) -> None:
     """Compare vtlive with the methods of Ribeiro et al. (2022) on tracked MRI. Run it again to resume."""
-    from vtlive.extras import import_extra
-
     _corpus.require_train_extra()
     import_extra("matplotlib", "train")
     from vtlive.engine import load_model

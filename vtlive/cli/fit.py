@@ -1,16 +1,10 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from vtlive.cli._input import Alphabet, Jobs, PhoneMap, Scheduler, Tier, TimeUnit, read_options
 from vtlive.cli._options import Language, Overwrite
-
-
-class FitMethod(StrEnum):
-    descent = "descent"
-    paper = "paper"
 
 
 def fit(
@@ -20,8 +14,8 @@ def fit(
         Path | None, Option(metavar="PATH", help="The sound's phones, as a TextGrid or the like, or a folder of them.")
     ] = None,
     method: Annotated[
-        FitMethod, Option(help="Gradient descent, or Prom-on et al.'s random search.")
-    ] = FitMethod.descent,
+        Literal["descent", "paper"], Option(help="Gradient descent, or Prom-on et al.'s random search.")
+    ] = "descent",
     seconds: Annotated[
         float | None, Option(metavar="S", min=0.001, help="CPU time for each search.  [default: 45 for paper]")
     ] = None,
@@ -44,5 +38,5 @@ def fit(
     from vtlive.fit.fit_jobs import FitSettings, plan_fits
 
     reading = read_options(tier, alphabet, language, time_unit, phone_map)
-    settings = FitSettings(method.value, seed, embodiment, closeness, seconds, overwrite, reading)
+    settings = FitSettings(method, seed, embodiment, closeness, seconds, overwrite, reading)
     raise Exit(plan_fits(files, out, segments, settings, phone_map).run(jobs, scheduler))

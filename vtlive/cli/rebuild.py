@@ -1,19 +1,12 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from vtlive.cli._corpus import require_train_extra
 from vtlive.cli._options import Overwrite
 
-
-class Shipped(StrEnum):
-    phonemes = "phonemes"
-    audio = "audio"
-    synthesizer = "synthesizer"
-    areas = "areas"
-    norms = "norms"
-    all = "all"
+Shipped = Literal["phonemes", "audio", "synthesizer", "areas", "norms", "all"]
 
 
 def rebuild(
@@ -34,11 +27,10 @@ def rebuild(
     overwrite: Overwrite = False,
 ) -> None:
     """Rebuild what ships with vtlive from its data."""
-    from vtlive.extras import import_extra
+    require_train_extra()
+    import torch
 
-    import_extra("torch", "train").set_flush_denormal(True)  # a softmax's far tail is slow to multiply otherwise
-    for module in ("vocaltractlab_cython", "onnx"):
-        import_extra(module, "train")
+    torch.set_flush_denormal(True)  # a softmax's far tail is slow to multiply otherwise
     from vtlive.recipes import shipped
 
     shipped.rebuild(what, out, work, data, teacher, leave_out or (), seed, trial, overwrite)

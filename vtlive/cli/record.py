@@ -1,4 +1,6 @@
+import signal
 import sys
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -21,9 +23,6 @@ def record(
     keys: Keys = None,
 ) -> None:
     """Store a live stream, with its phones or sound if its sender shares them."""
-    import signal
-    import time
-
     from vtlive.daemon.recorder import Recorder
     from vtlive.daemon.subscriber import Subscriber
 

@@ -4,22 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from vtlive.cli import _look
 from vtlive.cli._input import Alphabet, Jobs, PhoneMap, Tier, TimeUnit, Transcript, read_options
-from vtlive.cli._look import (
-    Cues,
-    Labels,
-    Legend,
-    Mirror,
-    Size,
-    Style,
-    Styles,
-    Symbol,
-    Theme,
-    Themes,
-    Traces,
-    Zoom,
-    read_size,
-)
 from vtlive.cli._options import Language, Lookahead, Model, Overwrite
 from vtlive.errors import VtliveError
 
@@ -38,7 +24,7 @@ def render(
     title: Annotated[list[str] | None, Option(metavar="TEXT", help="The caption of each input in turn.")] = None,
     fps: Annotated[str, Option(metavar="N", help="Frames a second, such as 25, 60, 29.97 or 24000/1001.")] = "30",
     speed: Annotated[float, Option(metavar="FACTOR", help="0.25 is four times slower, at the same pitch.")] = 1.0,
-    size: Size = "1280x720",
+    size: _look.Size = "1280x720",
     hold: Annotated[list[str] | None, Option(metavar="PHONE", help="Pause on this IPA phone; may be repeated.")] = None,
     hold_for: Annotated[float, Option(metavar="SECONDS", help="How long each pause lasts.")] = 1.0,
     at: Annotated[float | None, Option(metavar="SECONDS", help="The instant that one frame shows.")] = None,
@@ -47,15 +33,15 @@ def render(
     transparent: Annotated[
         bool | None, Option("--transparent/--opaque", help="The background.  [default: transparent in .webm]")
     ] = None,
-    style: Style = Styles.anatomy,
-    theme: Theme = Themes.light,
-    mirror: Mirror = False,
-    zoom: Zoom = False,
-    labels: Labels = False,
-    traces: Traces = False,
-    symbol: Symbol = True,
-    cues: Cues = True,
-    legend: Legend = True,
+    style: _look.Style = "anatomy",
+    theme: _look.Theme = "light",
+    mirror: _look.Mirror = False,
+    zoom: _look.Zoom = False,
+    labels: _look.Labels = False,
+    traces: _look.Traces = False,
+    symbol: _look.Symbol = True,
+    cues: _look.Cues = True,
+    legend: _look.Legend = True,
     language: Language = None,
     rate: Annotated[float, Option(metavar="FACTOR", help="The speed of speaking for --say and --ipa.")] = 1.0,
     lookahead: Lookahead = None,
@@ -89,8 +75,8 @@ def render(
         raise VtliveError("there are more of --audio or --title than inputs")
     rows = zip_longest(inputs, audio or (), title or ())
     inputs = [replace(each, audio=sound, title=caption) for each, sound, caption in rows]
-    look = Look(style.value, theme.value, mirror, zoom, labels, traces, symbol, cues, legend)
-    video = VideoOptions(read_size(size), fps, speed, look, tuple(hold or ()), hold_for, together, at)
+    look = Look(style, theme, mirror, zoom, labels, traces, symbol, cues, legend)
+    video = VideoOptions(_look.read_size(size), fps, speed, look, tuple(hold or ()), hold_for, together, at)
     reading = read_options(tier, alphabet, language, time_unit, phone_map, transcript)
     job = RenderJob(
         tuple(inputs), out, video, reading, model, lookahead, rate, mute, transparent, overwrite, (course, phone_map)

@@ -1,23 +1,18 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from vtlive.cli._input import Alphabet, Jobs, PhoneMap, Scheduler, Tier, TimeUnit, Transcript, read_options
 from vtlive.cli._options import Language, Lookahead, Model, Overwrite
 
-
-class ExportFormat(StrEnum):
-    npz = "npz"
-    csv = "csv"
-    parquet = "parquet"
+ExportFormat = Literal["npz", "csv", "parquet"]
 
 
 def replay(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Annotations, sounds, folders or globs.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write to.")],
-    file_format: Annotated[ExportFormat, Option("--format", help="The kind of file to write.")] = ExportFormat.npz,
+    file_format: Annotated[ExportFormat, Option("--format", help="The kind of file to write.")] = "npz",
     variables_only: Annotated[bool, Option("--variables-only", help="Leave out the contours.")] = False,
     lookahead: Lookahead = None,
     model: Model = None,
@@ -35,5 +30,5 @@ def replay(
     from vtlive.batch.replay_jobs import ReplaySettings, plan_replay
 
     options = read_options(tier, alphabet, language, time_unit, phone_map, transcript)
-    settings = ReplaySettings(options, model, lookahead, file_format.value, variables_only, overwrite)
+    settings = ReplaySettings(options, model, lookahead, file_format, variables_only, overwrite)
     raise Exit(plan_replay(files, out, settings, phone_map).run(jobs, scheduler))

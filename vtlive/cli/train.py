@@ -15,7 +15,7 @@ def train(
     check: Annotated[bool, Option("--check", help="Only list what is wrong with the corpus.")] = False,
     hold_out: Annotated[bool, Option("--hold-out", help="Leave out the sentences that evaluate tests on.")] = False,
     start_from: _corpus.StartFrom = None,
-    closures: _corpus.ClosuresFrom = _corpus.Closures.tracked,
+    closures: _corpus.Closures = "tracked",
     steps: _corpus.Steps = None,
     seed: _corpus.Seed = 0,
     device: _corpus.TorchDevice = None,

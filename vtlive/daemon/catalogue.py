@@ -59,8 +59,7 @@ class Catalogue:
         ]
 
     def _find(self, name: str) -> Model:
-        default = next((model for model in self.defaults.values() if model.kind == name), None)
-        model = self._named.get(name, default)
+        model = (self.defaults | self._named).get(name)
         if model is None:
             raise VtliveError(f"this daemon has no model '{name}'; it has {', '.join(self._named)}")
         return model

@@ -4,7 +4,7 @@ import itertools
 import secrets
 import time
 from collections.abc import Iterable, Iterator
-from typing import Self
+from contextlib import AbstractContextManager
 
 import numpy as np
 import zmq
@@ -32,7 +32,7 @@ class NoDaemonError(VtliveError):
         super().__init__(f"no daemon answers at {address.events}: start one with `vtlive serve`, or check {keys}")
 
 
-class Client:
+class Client(AbstractContextManager["Client"]):
     """One sender. Use it from one thread at a time.
 
     Calls wait for the daemon's answer and raise VtliveError if it refuses, except `audio` and `mfcc`, which do not
@@ -47,9 +47,6 @@ class Client:
         self._socket.immediate = True  # never queue for an absent daemon: stale speech would play when it came
         self._socket.linger = 1000
         connect(self._socket, self.address.events, self.address.keys)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -30,6 +30,8 @@ Word = Annotated[str, Meta(max_length=64)]
 Topic = Annotated[str, Meta(max_length=128)]
 SLOWEST, FASTEST = 0.1, 4.0
 Speed = Annotated[float, Meta(ge=SLOWEST, le=FASTEST)]
+Lookahead = Annotated[float, Meta(ge=0, le=10_000)]
+Delay = Annotated[float, Meta(ge=0, le=LIMITS.delay_ms)]
 Pitch = Annotated[float, Meta(ge=0, le=20_000)]
 
 
@@ -38,8 +40,8 @@ class Options(Struct, omit_defaults=True):
 
     model: Word | None = None
     language: Word | None = None
-    lookahead_ms: Annotated[float, Meta(ge=0, le=10_000)] | None = None
-    delay_ms: Annotated[float, Meta(ge=0, le=LIMITS.delay_ms)] | None = None
+    lookahead_ms: Lookahead | None = None
+    delay_ms: Delay | None = None
     share_input: bool = False  # republish the phones or sound, so that a recorder can store them
     speed: Speed = 1.0
 
@@ -65,8 +67,8 @@ class Open(Request, tag="open"):
     stream: Name
     model: Word | None = None
     language: Word | None = None
-    lookahead_ms: Annotated[float, Meta(ge=0, le=10_000)] | None = None
-    delay_ms: Annotated[float, Meta(ge=0, le=LIMITS.delay_ms)] | None = None
+    lookahead_ms: Lookahead | None = None
+    delay_ms: Delay | None = None
     share_input: bool = False
     speed: Speed = 1.0
 

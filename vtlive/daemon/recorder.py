@@ -3,9 +3,9 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Self
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from vtlive.files.recording_format import (
 _EARLY_INPUTS = 20_000  # messages kept while their utterance's first frame is awaited
 
 
-class Recorder:
+class Recorder(AbstractContextManager["Recorder"]):
     """Records the stream of the first frame that it is given. The file appears with that frame."""
 
     def __init__(self, path: Path, overwrite: bool = False, report: Callable[[str], None] = lambda _: None) -> None:
@@ -48,9 +48,6 @@ class Recorder:
         self._broken = False
         self._early: deque[SharedInput] = deque(maxlen=_EARLY_INPUTS)
         self._reported: set[str] = set()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         if self._writer is not None:
@@ -102,8 +99,7 @@ class Recorder:
         if self._offset is None:
             joined_late = self._writer is None or self._broken
             self._offset, self._broken = self.length - (frame.index if joined_late else 0), False
-        position, row = frame.index + self._offset, frames.tract_variables[0].tolist() + frames.signals[0].tolist()
-        named = dict(zip(frames.variable_names + frames.signal_names, row, strict=True))
+        position, named = frame.index + self._offset, frames.channels(0)
         values = np.array([named.pop(name, math.nan) for name in header.tract_variables + header.signals], "<f4")
         if named:
             self._report_once(f"the stream changed to a model with more channels; not recorded: {', '.join(named)}")

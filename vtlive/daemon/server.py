@@ -3,8 +3,8 @@
 import math
 import time
 from collections.abc import Callable, Hashable
-from contextlib import ExitStack, suppress
-from typing import Any, Self
+from contextlib import AbstractContextManager, ExitStack, suppress
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -32,7 +32,7 @@ _SUBSCRIBER_BACKLOG = 4096  # messages, about 19 MB of frames
 _clock = time.perf_counter  # monotonic, and unlike time.monotonic finer than 15 ms on Windows
 
 
-class Server:
+class Server(AbstractContextManager["Server"]):
     """Bound once made; `run` serves until `stop`. Only `stop` may be called from another thread."""
 
     def __init__(self, address: Address, catalogue: Catalogue, limits: Limits = LIMITS) -> None:
@@ -70,9 +70,6 @@ class Server:
         self.add_input(self._frames, self._read_subscriptions)
         self.add_input(self._senders.monitor, self._senders.update)
         self.add_input(self._events, self._read_events)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Iterator
-from typing import Self
+from contextlib import AbstractContextManager
 
 import zmq
 from zmq.utils.monitor import parse_monitor_message
@@ -15,7 +15,7 @@ from vtlive.daemon.wire import Frame, SharedInput, decode_frame, decode_input, t
 _LONGEST_DRAIN_S = 0.1  # a daemon that publishes faster than this process reads must not trap it
 
 
-class Subscriber:
+class Subscriber(AbstractContextManager["Subscriber"]):
     """The frames of one stream, or of all. Use it from one thread at a time."""
 
     def __init__(self, address: Address | None = None, stream: str | None = None, inputs: bool = False) -> None:
@@ -35,9 +35,6 @@ class Subscriber:
         except BaseException:
             self._monitor.close(0)
             raise
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

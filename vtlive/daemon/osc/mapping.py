@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct, field
 
 from vtlive.daemon.osc.message import Argument, Constant, Curve, MappedMessage, Tracked, When
@@ -169,7 +170,7 @@ def _curve(scaling: Scaling, sections: int, known: dict[str, Signal], key: str) 
     to = to or [0, 1]
     if source is None:
         usual = [signal.usual[place % len(signal.usual)] for place in range(start, stop)]
-        sources: Sequence[Sequence[float]] = [_spread(low, high, len(to)) for low, high in usual]
+        sources: Sequence[Sequence[float]] = [np.linspace(low, high, len(to)).tolist() for low, high in usual]
     elif len(source) != len(to):
         raise _wrong(f"`from` has {len(source)} points and `to` has {len(to)}", f"{key}.from")
     elif any(low >= high for low, high in pairwise(source)):
@@ -177,7 +178,3 @@ def _curve(scaling: Scaling, sections: int, known: dict[str, Signal], key: str) 
     else:
         sources = [source] * (stop - start)
     return Curve(signal, sections, slice(start, stop), sources, to)
-
-
-def _spread(low: float, high: float, count: int) -> list[float]:
-    return [low + (high - low) * step / (count - 1) for step in range(count)]

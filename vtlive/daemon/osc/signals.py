@@ -35,9 +35,7 @@ class Moment:
     def channel(self, name: str) -> float:
         """A tract variable or a signal; NaN if the model lacks it."""
         if not self._channels:
-            frames, row = self.frames, self.row
-            values = frames.tract_variables[row].tolist() + frames.signals[row].tolist()
-            self._channels = dict(zip(frames.variable_names + frames.signal_names, values, strict=True))
+            self._channels = self.frames.channels(self.row)
         return self._channels.get(name, math.nan)
 
     @cached_property
