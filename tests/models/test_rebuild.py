@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from typing import get_args
 
 import msgspec
 import numpy as np
@@ -62,7 +63,7 @@ def provenance_of(name, root):
 
 
 def test_the_command_offers_every_recipe():
-    assert list(Shipped) == [*RECIPES, "all"]
+    assert list(get_args(Shipped)) == [*RECIPES, "all"]
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -78,7 +79,7 @@ def test_a_recipe_knows_its_own_result_and_no_others(name, tmp_path):
     assert [other for other, path in copies.items() if RECIPES[name].ours(path)] == [name]
 
 
-@pytest.mark.parametrize("name", Shipped)
+@pytest.mark.parametrize("name", get_args(Shipped))
 def test_overwrite_spares_a_users_files_and_folders(name, tmp_path):
     (tmp_path / "keys").mkdir()
     (tmp_path / "keys" / "secret").write_text("mine")
