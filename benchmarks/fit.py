@@ -110,7 +110,7 @@ def run_paper(data, items):
     samples, phones = sequence(data, items["talkers"][0])
     began_s, original, curve = time.process_time(), listen(samples), []
     labels, ends_s = [one.phone.symbol for one in phones], np.cumsum([one.duration_ms for one in phones]) / 1000
-    for tries, tried in enumerate(random_search.search(original, labels, ends_s, labelled=True)):
+    for tries, tried in enumerate(random_search.search(original, labels, ends_s)):
         if (cpu_s := time.process_time() - began_s) > PAPER_S:
             break
         if not curve or tried.error < curve[-1][1]:

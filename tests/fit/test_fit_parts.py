@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import islice
 
+import msgspec
 import numpy as np
 import pytest
 import torch
@@ -8,7 +9,7 @@ from scipy.integrate import solve_ivp
 
 from vtlive import FRAME_S
 from vtlive.audio.analysis import analyse
-from vtlive.engine import animate
+from vtlive.engine import animate, load_model
 from vtlive.errors import VtliveError
 from vtlive.fit import descent, random_search
 from vtlive.fit.original import CEPSTRA, listen, log_bands
@@ -118,6 +119,16 @@ def test_labelled_consonants_close_while_the_tongue_goes_on_to_the_vowel():
     assert front_mm[shut[-1]] > front_mm[shut[0]] + 2
 
 
+def test_the_audio_models_guess_is_taken_by_name(monkeypatch):
+    """As it must be while only the phoneme model has been rebuilt with another signal."""
+    original, model = listen(say("ɑ", 200)[0]), load_model("phonemes")
+    usual, about = find_start(original).states, model.description
+    wider = {"state_names": (*about.state_names[:-1], "new", about.state_names[-1])}
+    wider["rest_state"] = (*about.rest_state[:-1], 45.0, about.rest_state[-1])
+    monkeypatch.setattr(model, "description", msgspec.structs.replace(about, **wider))
+    np.testing.assert_array_equal(find_start(original).states, np.insert(usual, -1, 45.0, axis=1))
+
+
 def test_segments_must_suit_the_sound():
     original, vowel = listen(say("ɑ", 200)[0]), parse_phone("a")
     assert find_start(original, [TimedPhone(vowel, 100), TimedPhone(PAUSE, 9000)]).labels == ["a", ""]
@@ -144,9 +155,7 @@ def test_the_papers_search_is_seeded_improves_and_shares_targets():
     original = listen(say("ɑ i ɑ", 40)[0])
 
     def run(seed, count):
-        return list(
-            islice(random_search.search(original, list("aia"), np.array([0.04, 0.08, 0.14]), True, seed), count)
-        )
+        return list(islice(random_search.search(original, list("aia"), np.array([0.04, 0.08, 0.14]), seed), count))
 
     tries = run(1, 16)
     assert [tried.error for tried in run(1, 2)] == [tried.error for tried in tries[:2]]

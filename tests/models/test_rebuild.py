@@ -153,7 +153,6 @@ def test_a_stage_is_reused_only_when_all_that_made_it_is_the_same(tmp_path, monk
 
     def edit(module, text):
         monkeypatch.setitem(stages._SOURCES, module, text)
-        stages._code_sha256.cache_clear()
 
     write(a="1", b="2")
     edit(__name__, b"from vtlive.learn import vtl")
@@ -165,7 +164,6 @@ def test_a_stage_is_reused_only_when_all_that_made_it_is_the_same(tmp_path, monk
     assert not is_made()
     edit("vtlive.learn.vtl", b"changed = 1")
     assert is_made()
-    stages._code_sha256.cache_clear()
 
 
 def test_the_seed_governs_a_run_and_is_recorded(tmp_path):

@@ -52,6 +52,19 @@ def test_an_attempt_comes_back_as_it_was(store):
     np.testing.assert_array_equal(frames.signals, FRAMES.signals)
 
 
+def test_an_attempt_keeps_its_channels_by_name(store):
+    other = replace(
+        FRAMES,
+        signals=np.c_[np.arange(len(FRAMES)), FRAMES.signals],
+        signal_names=("lip_width_mm", *FRAMES.signal_names),
+        tract_variables=FRAMES.tract_variables[:, ::-1],
+        variable_names=FRAMES.variable_names[::-1],
+    )
+    frames = store.frames(store.add_attempt(attempt(store.add_client("A").id), other))
+    for name in other.variable_names + other.signal_names:
+        np.testing.assert_array_equal(frames.track(name), other.track(name))
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
 def test_only_the_owner_can_read_the_records(store):
     store.path.chmod(0o644)

@@ -17,16 +17,7 @@ from vtlive.fit.original import CEPSTRA, TONE_FIT, Original, tone_curves
 from vtlive.fit.start import Start
 from vtlive.fit.surrogate import Harmonics, load_surrogate
 from vtlive.fit.synthesis import Resynthesis, attempt
-from vtlive.fit.target_approximation import (
-    GROUPS,
-    HIGH,
-    LOW,
-    NAMES,
-    SCALE,
-    TIME_CONSTANTS_S,
-    Targets,
-    time_constants_s,
-)
+from vtlive.fit.target_approximation import GROUPS, HIGH, LOW, NAMES, SCALE, TIME_CONSTANTS_S, Targets, time_constants_s
 from vtlive.learn.vtl import SHAPE
 from vtlive.learn.vtl_sound import constrictions
 
@@ -58,13 +49,14 @@ def _doubt(embodiment: bool) -> Tensor:
 
 def _first_targets(start: Start) -> Targets:
     """Each segment's middle, with the gates at the most that they hold for half of it."""
-    groups = torch.zeros(len(start.labels) - 1, len(GROUPS))
-    targets = Targets(start.labels, start.ends_s, torch.zeros(0), time_constants_s(0.011), groups)
     edges = np.r_[0, start.ends_s] / FRAME_S
     first = np.minimum(np.ceil(edges[:-1] - 1e-6), len(start.states) - 1).astype(int)
     spans = [start.states[a : max(a + 1, int(np.ceil(b))), : len(NAMES)] for a, b in zip(first, edges[1:], strict=True)]
     values = [np.r_[span[:, :SHAPE].mean(0), np.quantile(span[:, SHAPE:], 0.6, 0, method="higher")] for span in spans]
-    return replace(targets, values=torch.tensor(np.array(values)).float())
+    shifts_s = torch.zeros(len(start.labels) - 1, len(GROUPS))
+    return Targets(
+        start.labels, start.ends_s, torch.tensor(np.array(values)).float(), time_constants_s(0.011), shifts_s
+    )
 
 
 class _Fit(nn.Module):

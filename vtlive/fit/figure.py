@@ -57,10 +57,8 @@ def draw(path: Path, title: str, original: Original, best: Resynthesis, curve: S
         )
         axes.set(ylabel=f"{name} (kHz)", xlim=(0, original.duration_s))
         hertz = formant_tracks_hz(power_spectra(samples), _CEILING_HZ * best.targets.warp)
-        lines = rows[2].plot(
-            np.flatnonzero(original.voiced) * FRAME_S, hertz[original.voiced] / 1000, ".", color=colour
-        )
-        lines[0].set_label(name)
+        time_s = np.flatnonzero(original.voiced) * FRAME_S
+        rows[2].plot(time_s, hertz[original.voiced] / 1000, ".", color=colour)[0].set_label(name)
     _mark_segments(rows[0], best.targets.ends_s, best.targets.labels)
     rows[2].set(
         xlabel="Time (s)", ylabel="F1 to F3 (kHz)", xlim=(0, original.duration_s), ylim=(0, 4.8 * best.targets.warp)

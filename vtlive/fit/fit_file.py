@@ -36,9 +36,7 @@ def _read(path: Path) -> np.ndarray:
 
 def attempts(original: Original, start: Start, settings: FitSettings) -> Iterator[Resynthesis]:
     if settings.method == "paper":
-        return random_search.search(
-            original, start.labels, start.ends_s, start.labelled, settings.seed, settings.embodiment
-        )
+        return random_search.search(original, start.labels, start.ends_s, settings.seed, settings.embodiment)
     return descent.search(original, start, settings.embodiment, settings.closeness)
 
 

@@ -1,6 +1,5 @@
 """`vtlive fit`: one job for each sound. Bad requests are refused before torch or the synthesizer is loaded."""
 
-import hashlib
 import json
 import math
 import os
@@ -17,6 +16,7 @@ from vtlive.extras import import_extra
 from vtlive.files.annotations.annotation import READERS, ReadOptions
 from vtlive.files.export import read_about
 from vtlive.files.output import refuse_existing
+from vtlive.learn.provenance import checksum
 
 MODEL_NAME = "vtlive fit"
 
@@ -43,11 +43,6 @@ class FitJob:
 def file_names(stem: str) -> tuple[str, ...]:
     """In the order in which they take their names. The targets come last, so a folder that has them is whole."""
     return f"{stem}.npz", "original.wav", "resynthesis.wav", "fit.png", "targets.json"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_fitted(path: Path) -> bool:

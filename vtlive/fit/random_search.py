@@ -7,16 +7,7 @@ import torch
 
 from vtlive.fit.original import Original
 from vtlive.fit.synthesis import Resynthesis, attempt
-from vtlive.fit.target_approximation import (
-    GROUPS,
-    HIGH,
-    LOW,
-    NAMES,
-    SCALE,
-    TIME_CONSTANTS_S,
-    Targets,
-    time_constants_s,
-)
+from vtlive.fit.target_approximation import GROUPS, HIGH, LOW, NAMES, SCALE, TIME_CONSTANTS_S, Targets, time_constants_s
 from vtlive.learn.vtl import SHAPE
 
 _TIME_CONSTANT_S = 0.015  # to begin with
@@ -39,11 +30,11 @@ def coupling(embodiment: bool = True) -> np.ndarray:
 
 
 def search(
-    original: Original, labels: list[str], ends_s: np.ndarray, labelled: bool, seed: int = 0, embodiment: bool = True
+    original: Original, labels: list[str], ends_s: np.ndarray, seed: int = 0, embodiment: bool = True
 ) -> Iterator[Resynthesis]:
-    """Every try, until the error converges. If the segments are `labelled`, those with one label share a target."""
+    """Every try, until the error converges. If the segments have labels, those with one label share a target."""
     random, coupled = np.random.default_rng(seed), coupling(embodiment)
-    shared = np.unique(labels, return_inverse=True)[1] if labelled else np.arange(len(labels))
+    shared = np.unique(labels, return_inverse=True)[1] if any(labels) else np.arange(len(labels))
     low, high, scale = (values.numpy()[:SHAPE] for values in (LOW, HIGH, SCALE))
 
     def say(shapes: np.ndarray, tau_s: float) -> Resynthesis:

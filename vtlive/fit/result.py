@@ -14,12 +14,12 @@ from vtlive.engine import Frames, load_model
 from vtlive.files.frames_file import write_frames
 from vtlive.files.output import atomic_output
 from vtlive.fit.figure import draw
-from vtlive.fit.fit_jobs import MODEL_NAME, checksum, file_names, is_fitted
+from vtlive.fit.fit_jobs import MODEL_NAME, file_names, is_fitted
 from vtlive.fit.original import TONE_HZ, Original
 from vtlive.fit.start import Start
 from vtlive.fit.synthesis import Resynthesis
 from vtlive.fit.target_approximation import GROUPS, HIGH, LOW, NAMES, ORDER, Targets
-from vtlive.tract import SIGNALS
+from vtlive.learn.provenance import checksum
 
 FORMAT_VERSION = 1
 
@@ -31,7 +31,7 @@ def frames_of(original: Original, start: Start, targets: Targets) -> Frames:
     frames = load_model("phonemes").pose(states)
     heard = {"voicing": original.voiced, "pitch_hz": original.pitch_hz * original.voiced, "level_db": original.level_db}
     for name, track in heard.items():
-        frames.signals[:, SIGNALS.index(name)] = track
+        frames.signals[:, frames.signal_names.index(name)] = track
     frames.phones = [targets.labels[segment].partition(" ")[0] for segment in targets.segment_of(len(original))]
     return frames
 

@@ -1,17 +1,16 @@
 """Where a search begins: what the shipped models make of a recording, and the segments that it falls into."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from vtlive import FRAME_S
 from vtlive.audio.mfcc import SAMPLE_RATE
-from vtlive.engine import Frames, load_model, replay_audio, replay_phones
+from vtlive.engine import Frames, Model, load_model, replay_audio, replay_phones
 from vtlive.errors import VtliveError
 from vtlive.fit.original import CEPSTRA, Original
 from vtlive.fit.target_approximation import NAMES, SCALE
-from vtlive.learn.networks.geometry import column
 from vtlive.learn.vtl import SHAPE
 from vtlive.phones.segment import PAUSE, TimedPhone
 
@@ -23,14 +22,17 @@ _FROM_PHONES = 0.5  # the phoneme model's share in the first guess of the shape,
 
 @dataclass(frozen=True)
 class Start:
-    states: np.ndarray  # (T, S): the first guess
-    labels: list[str]  # (K,)
+    states: np.ndarray  # (T, S): the first guess, as a state of the shipped phoneme model
+    labels: list[str]  # (K,); all empty if the segments were found from sound
     ends_s: np.ndarray  # (K,)
-    labelled: bool
 
 
-def _states(runs: Sequence[Frames], count: int) -> np.ndarray:
-    states = np.asarray(Frames.join(runs).states)
+def _states(model: Model, runs: Iterable[Frames], count: int) -> np.ndarray:
+    """A model's states, by name, as the phoneme model's. A value that only the phoneme model has stays at rest."""
+    own = dict(zip(model.description.state_names, np.asarray(Frames.join(list(runs)).states).T, strict=True))
+    wanted = load_model("phonemes").description
+    columns = [own.get(name, rest) for name, rest in zip(wanted.state_names, wanted.rest_state, strict=True)]
+    states = np.stack(np.broadcast_arrays(*columns), 1, dtype=np.float32)
     return states[np.minimum(np.arange(count), len(states) - 1)]
 
 
@@ -54,7 +56,7 @@ def _from_sound(original: Original, states: np.ndarray) -> Start:
     sound = 0.06 * (original.bands @ CEPSTRA) * original.speech[:, None]
     ends_s = (find_segments(np.c_[0.8 * shape, 2 * gates, sound]) - 0.5) * FRAME_S
     ends_s[-1] = original.duration_s
-    return Start(states, [""] * len(ends_s), ends_s, labelled=False)
+    return Start(states, [""] * len(ends_s), ends_s)
 
 
 def _from_phones(original: Original, heard: np.ndarray, phones: Sequence[TimedPhone]) -> Start:
@@ -75,14 +77,16 @@ def _from_phones(original: Original, heard: np.ndarray, phones: Sequence[TimedPh
         now_s += one.duration_ms / 1000
     if not any(labels):
         raise VtliveError("its segments are all pauses")
-    states = _states(list(replay_phones(load_model("phonemes"), timed)), len(original))
+    model = load_model("phonemes")
+    states, column = _states(model, replay_phones(model, timed), len(original)), model.description.state_names.index
     velum = states[:, column("VO")].copy()
     states[:, :SHAPE] += (1 - _FROM_PHONES) * (heard - states)[:, :SHAPE]
     states[:, column("VO")], states[:, column("confidence")] = velum, heard[:, column("confidence")]
-    return Start(states, labels, np.array(ends_s), labelled=True)
+    return Start(states, labels, np.array(ends_s))
 
 
 def find_start(original: Original, phones: Sequence[TimedPhone] | None = None) -> Start:
     """A phone that passes through several goals, as a diphthong or a stop and its release do, is a segment for each."""
-    heard = _states(list(replay_audio(load_model("audio"), [original.samples], SAMPLE_RATE)), len(original))
+    model = load_model("audio")
+    heard = _states(model, replay_audio(model, [original.samples], SAMPLE_RATE), len(original))
     return _from_sound(original, heard) if phones is None else _from_phones(original, heard, phones)

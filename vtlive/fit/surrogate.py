@@ -5,7 +5,6 @@ compared like with like, and a formant's gradient points the right way even when
 """
 
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +84,7 @@ class Surrogate(nn.Module):
 
 
 @cache
-def load_surrogate(path: Path = SURROGATE) -> Surrogate:
+def load_surrogate() -> Surrogate:
     surrogate = Surrogate()
-    surrogate.load_state_dict(load_file(path))
+    surrogate.load_state_dict(load_file(SURROGATE))
     return surrogate.requires_grad_(False)

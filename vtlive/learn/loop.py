@@ -49,12 +49,8 @@ def _optimisers(parameters: list[nn.Parameter], schedule: Schedule) -> dict[str,
     hidden = [schedule.muon and each.ndim == 2 and min(each.shape) >= _HIDDEN_UNITS for each in parameters]
     matrices, others = ([p for p, own in zip(parameters, hidden, strict=True) if own == want] for want in (True, False))
     adam = torch.optim.Adam if schedule.plateau else torch.optim.AdamW
-    found: dict[str, torch.optim.Optimizer] = {
-        "optimiser": adam(others, weight_decay=schedule.weight_decay, fused=True)
-    }
-    if matrices:
-        found["muon"] = Muon(matrices, schedule.weight_decay)
-    return found
+    muon = {"muon": Muon(matrices, schedule.weight_decay)} if matrices else {}
+    return {"optimiser": adam(others, weight_decay=schedule.weight_decay, fused=True), **muon}
 
 
 def _optimiser_tensors(optimiser: torch.optim.Optimizer) -> dict[str, Tensor]:
@@ -100,9 +96,8 @@ def train(
             _restore_optimiser(optimiser, parts[name])
         best, best_error = parts["best"], parts["progress"]["error"].item()
         step, stale, cuts = parts["progress"]["counts"].tolist()
-        if "checks" in parts["progress"]:
-            checks = [Check(int(at), *rest) for at, *rest in parts["progress"]["checks"].tolist()]
-            cpu_from_s -= parts["progress"]["cpu_s"].item()
+        checks = [Check(int(at), *rest) for at, *rest in parts["progress"]["checks"].tolist()]
+        cpu_from_s -= parts["progress"]["cpu_s"].item()
 
     def save() -> None:
         if checkpoint is not None:

@@ -8,12 +8,11 @@ import msgspec
 from vtlive.engine.description import Kind
 from vtlive.files.output import holds_only
 
-MODEL_FILES = (
-    *("model.json", "encoder.onnx", "decoder.onnx", "encoder.safetensors"),
-    *("geometry.safetensors", "formants.safetensors", "teacher.json"),  # from rebuild
-    *("shapes.safetensors", "contacts.json", "training.json"),  # from train
-    "adaptation.json",
+REBUILT_FILES = (
+    *("model.json", "encoder.onnx", "decoder.onnx", "encoder.safetensors"),  # every model has these
+    *("geometry.safetensors", "formants.safetensors", "teacher.json"),
 )
+MODEL_FILES = (*REBUILT_FILES, "shapes.safetensors", "contacts.json", "training.json", "adaptation.json")
 
 
 class _AnyDescription(msgspec.Struct):

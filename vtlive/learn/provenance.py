@@ -12,22 +12,26 @@ import vtlive
 from vtlive.engine.description import Provenance
 
 
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def joint_checksum(checksums: Iterable[str]) -> str:
+    return hashlib.sha256(bytes.fromhex("".join(sorted(checksums)))).hexdigest()
+
+
 def hash_files(paths: Iterable[Path]) -> str:
     """One SHA-256 of the files' contents, whatever their names, places and order."""
-    digests = []
-    for path in paths:
-        with path.open("rb") as file:
-            digests.append(hashlib.file_digest(file, "sha256").digest())
-    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+    return joint_checksum(map(checksum, paths))
 
 
 def _commit() -> str | None:
     """That of a clone, with `-dirty` if it has changes, or the one that pip installed from."""
     root = Path(vtlive.__file__).parents[1]
     if not (root / ".git").exists():
-        return (
-            json.loads(distribution("vtlive").read_text("direct_url.json") or "{}").get("vcs_info", {}).get("commit_id")
-        )
+        origin = json.loads(distribution("vtlive").read_text("direct_url.json") or "{}")
+        return origin.get("vcs_info", {}).get("commit_id")
     command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
     try:
         return subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout.strip()

@@ -5,19 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from msgspec.structs import replace
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from vtlive.engine.description import (
-    CURRENT_INPUTS,
-    FILE_NAME,
-    FORMAT_VERSION,
-    Description,
-    Provenance,
-    read_description,
-    write_description,
-)
+from vtlive.engine.description import CURRENT_INPUTS, FORMAT_VERSION, Description, Provenance, write_description
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.learn.networks.encoders import Encoder
 from vtlive.tract import Landmarks
@@ -50,22 +41,13 @@ def _export(network: nn.Module, path: Path, inputs: dict[str, Tensor], outputs: 
 
 
 def export_decoder(decoder: Decoder, folder: Path) -> None:
-    """Write a decoder. If it replaces that of a whole model, the description follows."""
     inputs, outputs = {"states": torch.zeros(2, len(decoder.state_names))}, ("contours", "values")
     free = {name: {0: "frames"} for name in (*inputs, *outputs)}
     _export(_Published(decoder), folder / "decoder.onnx", inputs, outputs, free)
-    if (folder / FILE_NAME).exists():
-        about = replace(read_description(folder), tract_variables=decoder.variable_names, signals=decoder.signal_names)
-        write_description(folder, about)
 
 
 def write_model(
-    folder: Path,
-    name: str,
-    encoder: Encoder,
-    decoder: Decoder,
-    landmarks: Landmarks,
-    provenance: Provenance | None,
+    folder: Path, name: str, encoder: Encoder, decoder: Decoder, landmarks: Landmarks, provenance: Provenance | None
 ) -> None:
     """Write ONNX to serve, safetensors to train further and, last, the description that makes it a model.
 

@@ -15,8 +15,9 @@ import torch
 from safetensors import SafetensorError
 
 from vtlive.engine import Frames, Model, load_models, replay_phones
-from vtlive.engine.description import read_description, write_description
+from vtlive.engine.description import write_description
 from vtlive.errors import VtliveError
+from vtlive.files.naming import naming
 from vtlive.files.output import atomic_output, refuse_existing, refuse_inputs
 from vtlive.learn.model_folder import MODEL_FILES, is_model_folder
 from vtlive.learn.provenance import hash_files, provenance
@@ -55,7 +56,7 @@ def read_tracing(
     path: Path, frame: int | None = None, pixel_mm: float | None = None, phone: Phone | None = None
 ) -> Tracing:
     """One frame, counted from 0, of a recording in any of the corpus layouts; or the median of all its frames."""
-    try:
+    with naming(path):
         if not path.exists():
             raise VtliveError("no such file")
         lines = read_tracks(film := Film(layout_of(path), path), pixel_mm).lines
@@ -67,8 +68,6 @@ def read_tracing(
         if len(lines) < 2:
             raise VtliveError("a tracing needs two or more articulators, to show which way the speaker faces")
         check_size(lines)
-    except VtliveError as error:
-        raise VtliveError(f"{path}: {error}") from None
     (contours,) = standardise([face_forward(lines)], list(lines))
     recentre([contours], list(lines))
     found = zip(lines, contours.swapaxes(0, 1), strict=True)
@@ -165,7 +164,7 @@ def _write(model: Model, old: Anatomy, new: Anatomy, warp: Warp, target: Tracing
         if path.name in MODEL_FILES:
             shutil.copyfile(path, folder / path.name)  # its contents alone, without a read-only model's mode
     new.save(folder)
-    export_decoder(new.decoder(), folder)
+    export_decoder(decoder := new.decoder(), folder)
     settings: dict = {"from": model.fingerprint, **{name: float(size) for name, size in vars(warp.proportions).items()}}
     (folder / _RECORD).write_bytes(msgspec.json.encode({"format_version": 1, **settings}) + b"\n")
     settings["from_provenance"] = model.description.provenance
@@ -173,9 +172,9 @@ def _write(model: Model, old: Anatomy, new: Anatomy, warp: Warp, target: Tracing
         settings |= {"frame": target.frame, "phone": target.phone and spell(target.phone)}
     made_by = provenance(None, target.sha256 if isinstance(target, Tracing) else None, settings)
     landmarks = model.landmarks or old.landmarks  # a warp moves points, and renumbers none
-    write_description(
-        folder, msgspec.structs.replace(read_description(folder), landmarks=landmarks, provenance=made_by)
-    )
+    about = msgspec.structs.replace(model.description, landmarks=landmarks, provenance=made_by)
+    about = msgspec.structs.replace(about, tract_variables=decoder.variable_names, signals=decoder.signal_names)
+    write_description(folder, about)
 
 
 def adapt(folder: Path, out: Path, target: Tracing | Proportions, overwrite: bool = False) -> Adapted:

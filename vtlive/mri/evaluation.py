@@ -90,9 +90,8 @@ class Evaluation:
 
 def is_results(path: Path) -> bool:
     try:
-        return {"format_version", "test_sentences", "p_values"} <= msgspec.json.decode(
-            path.read_bytes(), type=dict
-        ).keys()
+        stored = msgspec.json.decode(path.read_bytes(), type=dict)
+        return {"format_version", "test_sentences", "p_values"} <= stored.keys()
     except (OSError, ValueError):
         return False
 

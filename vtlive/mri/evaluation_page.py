@@ -47,17 +47,11 @@ def _trajectories(found: Evaluation, shown: Sequence[tuple[int, str]]) -> Figure
             values = tract_variables(predict(sentence), found.corpus.articulators)[:, column]
             axes.plot(time_s, values, color=_COLOURS[method], label=method)
         for at, (timed, end_ms) in enumerate(zip(sentence.phones, sentence.ends_ms, strict=True)):
-            start_s, end_s, closure = (
-                (end_ms - timed.duration_ms) / 1000,
-                end_ms / 1000,
-                closure_of(timed.phone.segments[0]),
-            )
+            start_s, end_s, segment = (end_ms - timed.duration_ms) / 1000, end_ms / 1000, timed.phone.segments[0]
             if at % 2:
                 axes.axvspan(start_s, end_s, color="#f1f1f1", zorder=0)
-            critical = CLOSURES[closure][0] == name if closure else False
-            critical |= name == "VEL" and (
-                timed.phone.segments[0].manner == "nasal" or timed.phone.segments[0].nasalised
-            )
+            critical = CLOSURES[closure][0] == name if (closure := closure_of(segment)) else False
+            critical |= name == "VEL" and (segment.manner == "nasal" or segment.nasalised)
             ring = {"boxstyle": "circle,pad=0.15", "fill": False, "linewidth": 0.6} if critical else None
             place = ((start_s + end_s) / 2, 0.92 - 0.11 * (at % 2))
             axes.text(

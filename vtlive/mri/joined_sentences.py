@@ -10,10 +10,11 @@ from scipy.ndimage import maximum_filter1d
 from torch import Tensor
 
 from vtlive.engine.stream import SETTLE_FRAMES
+from vtlive.learn.networks.encoders import tick_features
 from vtlive.mri.measures import CLOSURES, VARIABLES, closure_of, tract_variables
 from vtlive.mri.sentences import Sentence
 from vtlive.phones.features import FEATURE_NAMES
-from vtlive.phones.timeline import WINDOW_TICKS, Timeline
+from vtlive.phones.timeline import WINDOW_TICKS
 
 _REACH = int(WINDOW_TICKS[-1]) // 2  # frames
 _RESTS_AFTER = SETTLE_FRAMES - 5
@@ -32,12 +33,6 @@ class JoinedSentences(NamedTuple):
     least: Tensor  # (T, gates + signals + 1): bounds on those values and on the activity that follows them
     most: Tensor
     starts: Tensor  # (sentences,) the first frame of each
-
-    def windows(self, frames: Tensor, lookahead: Tensor) -> Tensor:
-        """The phoneme model's input (T, streams, inputs) for frames (T, streams) and their lookaheads (streams,)."""
-        window = torch.from_numpy(WINDOW_TICKS).to(frames.device)
-        rows = self.ticks[(2 * frames[..., None] + window) % len(self.ticks)]
-        return (rows * (window <= 2 * lookahead[:, None])[..., None]).flatten(2)
 
 
 def _gate_bounds(sentence: Sentence, gaps_mm: np.ndarray, within_mm: float) -> tuple[np.ndarray, np.ndarray]:
@@ -67,15 +62,6 @@ def _silence(mfcc: np.ndarray, length: int, number: int) -> np.ndarray:
     return np.repeat(quiet[None], length, 0)
 
 
-def _rows(sentence: Sentence, length: int) -> np.ndarray:
-    """The features at each half frame, (2 × length, features)."""
-    timeline = Timeline()
-    for timed in sentence.phones:
-        timeline.push(timed)
-    timeline.end()
-    return timeline.read(length)[0][:, np.isin(WINDOW_TICKS, (0, 1))].reshape(-1, len(FEATURE_NAMES))
-
-
 def without_posture(sentences: Sequence[Sentence], mean: np.ndarray) -> list[Sentence]:
     """Take from each sentence what stays the same throughout it and its phones do not explain: posture, and bias.
 
@@ -83,7 +69,7 @@ def without_posture(sentences: Sequence[Sentence], mean: np.ndarray) -> list[Sen
     """
     products, moments, averages = np.zeros(()), np.zeros(()), []
     for sentence in sentences:
-        rows = _rows(sentence, len(sentence))[::2]
+        rows = tick_features(sentence.phones, len(sentence))[::2]
         context = rows[np.clip(np.arange(len(rows))[:, None] + _CONTEXT, 0, len(rows) - 1)].reshape(len(rows), -1)
         shapes = np.nan_to_num(sentence.contours - mean).reshape(len(rows), -1)
         products, moments = products + context.T @ context, moments + context.T @ shapes
@@ -102,10 +88,9 @@ def join_sentences(
     for number, sentence in enumerate(sentences):
         gap = _GAP if number % _LONG_EVERY else _LONG_GAP
         lengths.append(len(sentence) + gap)
-        ticks.append(_rows(sentence, lengths[-1]))
-        left: np.ndarray = (
-            np.cos(np.pi / 2 * np.minimum(np.arange(1, gap + 1, dtype=np.float32) / _EASE, 1))[:, None, None, None] ** 2
-        )
+        ticks.append(tick_features(sentence.phones, lengths[-1]))
+        eased = np.minimum(np.arange(1, gap + 1, dtype=np.float32) / _EASE, 1)
+        left: np.ndarray = np.cos(np.pi / 2 * eased)[:, None, None, None] ** 2
         last, first = sentence.contours[-1], sentences[(number + 1) % len(sentences)].contours[0]
         contours += [sentence.contours, rest + left * (last - rest) + left[::-1] * (first - rest)]
         if sentence.mfcc is not None:
@@ -119,7 +104,5 @@ def join_sentences(
     bounds = [_gate_bounds(*each, within_mm) for each in zip(sentences, gaps_mm, strict=True)]
     least, most = (np.concatenate(side) for side in zip(*bounds, strict=True))
     sound = np.concatenate(mfcc) if len(mfcc) == len(contours) else np.zeros((len(shapes), 0), np.float32)
-    arrays = (rows, sound, shapes, variables, np.c_[least, signals, spoken])
-    return JoinedSentences(
-        *(torch.from_numpy(array).to(device) for array in (*arrays, np.c_[most, signals, near], starts))
-    )
+    arrays = (rows, sound, shapes, variables, np.c_[least, signals, spoken], np.c_[most, signals, near], starts)
+    return JoinedSentences(*(torch.from_numpy(array).to(device) for array in arrays))

@@ -71,10 +71,10 @@ class Film:
         return sorted((self.path if self.path.name == _CONTOURS else self.path / _CONTOURS).glob("*.npy"))
 
     def read_options(self, given: ReadOptions) -> ReadOptions:
-        if self.layout != "artspeech" or given.alphabet or given.language:
-            own = _ARTSPEECH_PHONES if self.layout == "artspeech" else {}
-            return replace(given, phone_map=own | dict(given.phone_map))
-        return self.read_options(replace(given, alphabet="xsampa", language="fr"))
+        if self.layout != "artspeech":
+            return given
+        given = replace(given, phone_map=_ARTSPEECH_PHONES | dict(given.phone_map))
+        return given if given.alphabet or given.language else replace(given, alphabet="xsampa", language="fr")
 
 
 @dataclass(frozen=True)

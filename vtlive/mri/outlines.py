@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vtlive.learn.networks.anatomy import BEHIND_TIP_MM, TIP
+from vtlive.learn.networks.anatomy import space_tongues
 from vtlive.mri.layouts import Lines, pad_points
 from vtlive.tract import ARTICULATORS, POINTS
-from vtlive.tract.polyline import arc_mm, evenly, points_at, steps_mm
+from vtlive.tract.polyline import arc_mm, evenly, steps_mm
 
 
 class _Usual(NamedTuple):
@@ -125,11 +125,8 @@ def _clip_tails(lines: Lines, lengths: Sequence[int]) -> None:
 
 def _space_tongues(tongues: np.ndarray) -> np.ndarray:
     """As in the shipped models: the tip is always the same point, so that averaging does not blunt it."""
-    tip_mm, length_mm = tongue_tip_mm(tongues), arc_mm(tongues)[:, -1:]
-    front = tip_mm - np.array(BEHIND_TIP_MM[::-1]) * np.minimum(1, tip_mm / _FULL_TONGUE_MM)
-    back = front[:, :1] * np.linspace(0, 1, TIP + 2 - len(BEHIND_TIP_MM))[:-1]
-    under = tip_mm + (length_mm - tip_mm) * np.linspace(0, 1, POINTS - TIP)[1:] ** 1.25
-    return points_at(tongues, np.hstack([back, front, under]))
+    tip_mm = tongue_tip_mm(tongues)
+    return space_tongues(tongues, tip_mm, np.minimum(1, tip_mm / _FULL_TONGUE_MM))
 
 
 def standardise(recordings: Sequence[Lines], articulators: Sequence[str]) -> list[np.ndarray]:

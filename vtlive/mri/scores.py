@@ -86,10 +86,9 @@ class Scorer:
             variables = tract_variables(contours, self.articulators)
             distances = _mean(p2cp(contours, sentence.contours))
             add("p2cp_mm", [*self.articulators, "mean"], [*distances, float(_mean(distances))])
-            for measure, values in zip(
-                ("r_x", "r_y"), _mean(correlation(contours, sentence.contours), 1).T, strict=True
-            ):
-                add(measure, self.articulators, values)
+            r_x, r_y = _mean(correlation(contours, sentence.contours), 1).T
+            add("r_x", self.articulators, r_x)
+            add("r_y", self.articulators, r_y)
             add("r", VARIABLES, correlation(variables, measured))
             manners = np.array([timed.phone.segments[0].manner for timed in sentence.phones])[sentence.phone_numbers]
             for kind, own in {"vowel": manners == "vowel", "consonant": ~np.isin(manners, ("vowel", "pause"))}.items():

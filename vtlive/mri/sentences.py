@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -115,18 +116,16 @@ def spans(phones: Sequence[TimedPhone], tier: Sequence[Entry]) -> Iterator[tuple
         groups = [(entry.label, *np.searchsorted(middles, (entry.start, entry.end))) for entry in tier]
     else:
         cuts = [0, *np.flatnonzero(starts[1:] - ends[:-1] >= _BETWEEN_S) + 1, len(spoken)]
-        groups = [("", cuts[at], cuts[at + 1]) for at in range(len(cuts) - 1)]
+        groups = [("", first, stop) for first, stop in pairwise(cuts)]
     # A margin reaches no further than halfway to the next speech.
     limits = np.r_[0, (ends[:-1] + starts[1:]) / 2, bounds[-1]]
     for text, first, stop in groups:
         if first < stop:
-            start_s, end_s = (
-                max(starts[first] - _MARGIN_S, limits[first]),
-                min(ends[stop - 1] + _MARGIN_S, limits[stop]),
-            )
+            start_s = max(starts[first] - _MARGIN_S, limits[first])
+            end_s = min(ends[stop - 1] + _MARGIN_S, limits[stop])
             edges = np.linspace(start_s, end_s, math.ceil((end_s - start_s) / _LONGEST_S) + 1) / FRAME_S
             frames = np.ceil(edges - 1e-6).astype(int)
-            yield from ((text, range(frames[at], frames[at + 1])) for at in range(len(frames) - 1))
+            yield from ((text, range(*piece)) for piece in pairwise(frames))
 
 
 def phones_during(phones: Sequence[TimedPhone], frames: range) -> list[TimedPhone]:

@@ -10,9 +10,9 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from vtlive.learn.networks import geometry
 from vtlive.learn.networks.contact import MOVERS, WALL, Pair, along, to_line
 from vtlive.learn.networks.decoder import Decoder
+from vtlive.learn.networks.geometry import GEOMETRY_FILE, PAIRS, load_geometry
 from vtlive.mri.measures import CLOSURES
 from vtlive.mri.outlines import incisor_tip
 from vtlive.mri.sentences import Sentence, mean_contours
@@ -21,7 +21,7 @@ from vtlive.tract import LANDMARKS, POINTS, Landmarks
 SHAPES = 40
 SHAPE_NAMES = tuple(f"shape{number}" for number in range(1, SHAPES + 1))
 GATES = tuple(CLOSURES)
-SHAPES_FILE, CONTACTS_FILE, GEOMETRY_FILE = "shapes.safetensors", "contacts.json", "geometry.safetensors"
+SHAPES_FILE, CONTACTS_FILE = "shapes.safetensors", "contacts.json"
 _SAMPLED_FRAMES = 20_000
 _WEIGHTS = {"tongue": 1.5, "upper-lip": 2.0, "lower-lip": 2.0, "soft-palate": 1.5}  # whose detail is speech
 
@@ -59,8 +59,7 @@ class Anatomy:
             save_file({"mean": self.mean.contiguous(), "basis": self.basis.contiguous()}, folder / SHAPES_FILE)
             (folder / CONTACTS_FILE).write_bytes(msgspec.json.encode(self.pairs, enc_hook=list))
         else:
-            network = geometry.Geometry()
-            network.coder, network.shapes = self.coder, self._shapes()  # type: ignore[assignment]
+            network = nn.ModuleDict({"coder": self.coder, "shapes": self._shapes()})
             save_file(network.state_dict(), folder / GEOMETRY_FILE)
 
 
@@ -70,12 +69,9 @@ def load_anatomy(folder: Path, articulators: tuple[str, ...], state_names: tuple
         tensors = load_file(folder / SHAPES_FILE)
         pairs = msgspec.json.decode((folder / CONTACTS_FILE).read_bytes(), type=tuple[Pair, ...])
         return Anatomy(nn.Identity(), tensors["mean"], tensors["basis"], pairs, articulators, state_names)
-    network = geometry.Geometry().requires_grad_(False)
-    network.load_state_dict(load_file(folder / GEOMETRY_FILE))
+    network = load_geometry(folder)
     basis = network.shapes.weight.T.reshape(-1, len(articulators), POINTS, 2)
-    return Anatomy(
-        network.coder, network.shapes.bias.view(basis.shape[1:]), basis, geometry.PAIRS, articulators, state_names
-    )
+    return Anatomy(network.coder, network.shapes.bias.view(basis.shape[1:]), basis, PAIRS, articulators, state_names)
 
 
 def find_landmarks(lines: dict[str, Tensor]) -> Landmarks:
@@ -100,7 +96,7 @@ def _facing(line: Tensor, wall: Tensor, step: int) -> range:
 
 def find_pairs(lines: dict[str, Tensor]) -> tuple[Pair, ...]:
     """The shipped models' constrictions, placed on a speaker's mean contours, as far as those have them."""
-    shipped, landmarks, pairs = {pair.gap: pair for pair in geometry.PAIRS}, find_landmarks(lines), []
+    shipped, landmarks, pairs = {pair.gap: pair for pair in PAIRS}, find_landmarks(lines), []
     if {"tongue", "upper-incisor"} <= set(lines):
         tip = landmarks["upper-incisor"]["tip"]
         pairs.append(replace(shipped["TTCD"], wall=along("upper-incisor", 0, min(tip + 2, POINTS - 1), WALL)))

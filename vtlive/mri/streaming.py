@@ -18,7 +18,7 @@ from vtlive.engine.model import Model
 from vtlive.errors import VtliveError
 from vtlive.learn.loop import Check, Schedule, train
 from vtlive.learn.networks.decoder import Decoder
-from vtlive.learn.networks.encoders import AudioEncoder, PhoneEncoder
+from vtlive.learn.networks.encoders import AudioEncoder, PhoneEncoder, phone_windows
 from vtlive.learn.precision import fast_products
 from vtlive.learn.write_model import write_model
 from vtlive.mri.joined_sentences import LEARNED_SIGNALS, JoinedSentences, join_sentences, without_posture
@@ -58,9 +58,8 @@ def _encoder(kind: Kind, anatomy: Anatomy, rest_shape: Tensor, start: Model | No
     rest[confidence] = low[confidence] = 1
     units: dict = {"units": start.description.hidden_shape[1]} if start else {}
     encoder = (PhoneEncoder if kind == "phonemes" else AudioEncoder)(rest, torch.ones_like(rest), low, high, **units)
-    (first_name, first), *_, (last_name, last) = (
-        each for each in encoder.named_modules() if isinstance(each[1], nn.Linear)
-    )
+    layers = [(name, layer) for name, layer in encoder.named_modules() if isinstance(layer, nn.Linear)]
+    (first_name, first), *_, (last_name, last) = layers
     if kind == "phonemes":
         first.weight.data *= 5  # few features are set at once, so the usual start would hardly tell phones apart
     if start:
@@ -93,7 +92,7 @@ def _from_phones(encoder: PhoneEncoder, joined: JoinedSentences, frames: Tensor)
     streams = frames.shape[1]
     short, long = torch.randint(longest, (streams,)), torch.randint(longest - 2, longest + 1, (streams,))
     lookahead = torch.where(torch.rand(streams) < 0.3, short, long)
-    return encoder.raw(joined.windows(frames, lookahead.to(frames.device)))[0], frames
+    return encoder.raw(phone_windows(joined.ticks, frames, lookahead.to(frames.device)))[0], frames
 
 
 def _from_sound(encoder: AudioEncoder, joined: JoinedSentences, frames: Tensor) -> tuple[Tensor, Tensor]:
@@ -121,7 +120,7 @@ def _validator(
                 heard = joined.starts[batch] + torch.arange(len(after) + lookahead, device=device)[:, None]
                 raw = encoder.raw(joined.mfcc[heard % len(joined.mfcc)])[0][lookahead:, :, lookahead]
             else:
-                raw = encoder.raw(joined.windows(frames, torch.full_like(batch, lookahead)))[0]
+                raw = encoder.raw(phone_windows(joined.ticks, frames, torch.full_like(batch, lookahead)))[0]
             inside = after < lengths[batch]
             for states, own in zip(encoder.states(raw[inside]).split(256), frames[inside].split(256), strict=True):
                 totals += torch.stack(point_error(decoder(states).contours, joined.contours[own]))
@@ -164,15 +163,8 @@ def train_streaming(
         return streaming_loss(encoder, decoder, joined, raw.float(), frames)
 
     steps = settings.steps or default_steps(split.training, kind)
-    schedule = Schedule(
-        steps,
-        _FURTHER_RATE if settings.start else _RATE,
-        _WEIGHT_DECAY,
-        max(1, steps // _CHECKS),
-        _PATIENCE,
-        seed=run.seed,
-        muon=True,
-    )
+    rate = _FURTHER_RATE if settings.start else _RATE
+    schedule = Schedule(steps, rate, _WEIGHT_DECAY, max(1, steps // _CHECKS), _PATIENCE, seed=run.seed, muon=True)
     start = settings.start and settings.start.fingerprint
     key = fingerprint(split.training + split.validation, len(split.training), steps, within_mm, start, run.seed)
     checkpoint = checkpoints / f"{kind}-{key}.checkpoint"

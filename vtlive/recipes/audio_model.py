@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy, huber_loss
 
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.encoders import AudioEncoder
-from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, column, load_decoder, state_ranges
+from vtlive.learn.networks.geometry import CLOSURES, GEOMETRY_FILE, STATE_NAMES, column, load_geometry, state_ranges
 from vtlive.learn.precision import fast_products
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.vtl import SHAPE
@@ -68,9 +68,7 @@ def _error(encoder: AudioEncoder, raw: Tensor, batch: AugmentedBatch, first: int
     gates = batch.states[..., CLOSURES]
     closed = torch.where(gates.amax(-1) > SHUT, gates.argmax(-1) + 1, 0)
     narrowed = batch.states.index_copy(-1, torch.tensor(CLOSURES), gates.clamp(max=0.5))
-    states, active, trust, closed = (
-        _delayed(labels, first) for labels in (narrowed, batch.active, batch.trust, closed)
-    )
+    states, active, trust, closed = (_delayed(each, first) for each in (narrowed, batch.active, batch.trust, closed))
     raw, choice = raw.float().split([len(STATE_NAMES) + 1, encoder.choices], -1)
     missed, stirred = encoder.errors(raw, states, active)
     shape = huber_loss(missed, torch.zeros(()).expand_as(missed), reduction="none") @ _WEIGHTS
@@ -78,9 +76,8 @@ def _error(encoder: AudioEncoder, raw: Tensor, batch: AugmentedBatch, first: int
     error = ((trust * (2 * shape + 0.6 * which) + 0.15 * stirred.abs()) * _DELAY_WEIGHTS).mean()
     # Jitter is an error that changes from frame to frame. A word's first frame is excused: its label leaps.
     settled = trust[1:] * (active[1:] > 0.9) * (active[:-1] > 0.9)
-    return (
-        error + jitter * ((missed[..., :SHAPE].diff(dim=0) ** 2 @ _WEIGHTS[:SHAPE]) * settled * _DELAY_WEIGHTS).mean()
-    )
+    jittered = missed[..., :SHAPE].diff(dim=0) ** 2 @ _WEIGHTS[:SHAPE]
+    return error + jitter * (jittered * settled * _DELAY_WEIGHTS).mean()
 
 
 def _misnamed(names: Tensor, batch: AugmentedBatch, first: int) -> Tensor:
@@ -151,12 +148,6 @@ def learn_audio(folder: Path, seed: int, sources: dict[str, Path], steps: int, p
     save_file(encoder.state_dict(), folder / "encoder.safetensors")
 
 
-def set_thresholds(encoder: AudioEncoder, held_out: Path, batches: int, seed: int) -> None:
-    """Half of the held-out speech is cut into words, as it is in polishing."""
-    augmenter = Augmenter({"speech": Clips.load(held_out)}, noise_bank(seed), _HELD_OUT_LANES, 0.5)
-    encoder.closure_thresholds = derive_thresholds(encoder, augmenter, batches, seed)
-
-
 def make(run: Run, out: Path) -> None:
     sizes, data, teacher = run.sizes, run.data(speech_files), run.teacher()
     held_out = run.stage(label_speech, data, teacher, sizes["recordings"], held_out=True)
@@ -168,7 +159,8 @@ def make(run: Run, out: Path) -> None:
     learned = run.stage(learn_audio, sources, sizes["steps"], sizes["polishing_steps"], sizes["waking_steps"])
     encoder = new_encoder()
     encoder.load_state_dict(load_file(learned / "encoder.safetensors"))
-    set_thresholds(encoder, held_out, sizes["threshold_batches"], run.seed)
+    unheard = Augmenter({"speech": Clips.load(held_out)}, noise_bank(run.seed), _HELD_OUT_LANES, listed=0.5)
+    encoder.closure_thresholds = derive_thresholds(encoder, unheard, sizes["threshold_batches"], run.seed)
     out.mkdir()
-    shutil.copyfile(teacher / "geometry.safetensors", out / "geometry.safetensors")
-    write_model(out, "audio", encoder, load_decoder(out), LANDMARKS, run.provenance())
+    shutil.copyfile(teacher / GEOMETRY_FILE, out / GEOMETRY_FILE)
+    write_model(out, "audio", encoder, load_geometry(out).decoder(), LANDMARKS, run.provenance())

@@ -11,13 +11,20 @@ from torch import Tensor
 
 from vtlive import FRAME_MS, FRAME_S
 from vtlive.learn.loop import Schedule, train
-from vtlive.learn.networks.encoders import PhoneEncoder
-from vtlive.learn.networks.geometry import CLOSURES, STATE_NAMES, learn_geometry, load_decoder, state_ranges
+from vtlive.learn.networks.encoders import PhoneEncoder, phone_windows, tick_features
+from vtlive.learn.networks.geometry import (
+    CLOSURES,
+    GEOMETRY_FILE,
+    STATE_NAMES,
+    learn_geometry,
+    load_geometry,
+    state_ranges,
+)
 from vtlive.learn.precision import fast_products
 from vtlive.learn.teacher import babble
 from vtlive.learn.teacher.blend import TABLE_FILE, Teacher
 from vtlive.learn.teacher.fit_table import fit_teacher
-from vtlive.learn.teacher.formant_network import learn_formants, measure_formants
+from vtlive.learn.teacher.formant_network import FORMANTS_FILE, learn_formants, measure_formants
 from vtlive.learn.teacher.measured import measured_files
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.teacher.sequence import SegmentSequence
@@ -25,7 +32,6 @@ from vtlive.learn.vtl import measure_outlines
 from vtlive.learn.write_model import write_model
 from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.segment import PAUSE, TimedPhone
-from vtlive.phones.timeline import WINDOW_TICKS, Timeline
 from vtlive.recipes.speech_corpus import INDEX, SpeechFile, read_speech
 from vtlive.recipes.stages import Run, Size
 from vtlive.tract import LANDMARKS
@@ -41,18 +47,8 @@ SIZES = {
 }
 _STREAMS, _FRAMES, _FORGETTING = 64, 48, 5
 _UNSEEN = dict.fromkeys(("HX", "HY", "JX", "VS", "TRY", "TS1", "TS2", "TS3", "GLO"), 0.3)
-_GATES = dict.fromkeys(("teeth", "lips", "tip", "body", "lateral"), 0.6) | {"voicing": 0.2}
-_WEIGHTS = torch.tensor([(_UNSEEN | _GATES | {"LD": 2.5, "VO": 0.6}).get(name, 1.0) for name in STATE_NAMES])
-
-
-def _ticks(phones: Sequence[TimedPhone]) -> np.ndarray:
-    """The features at every tick, as the engine lays them out, (2 × frames, features)."""
-    timeline = Timeline()
-    for phone in phones:
-        timeline.push(phone)
-    timeline.end()
-    rows = timeline.read(int(timeline.end_ms / FRAME_MS))[0]
-    return rows[:, 1:3].reshape(-1, rows.shape[-1]).astype(np.float16)
+_SWITCHED = dict.fromkeys(("teeth", "lips", "tip", "body", "lateral"), 0.6) | {"voicing": 0.2}
+_WEIGHTS = torch.tensor([(_UNSEEN | _SWITCHED | {"LD": 2.5, "VO": 0.6}).get(name, 1.0) for name in STATE_NAMES])
 
 
 def _lessons(teacher: Teacher, speech: Sequence[SpeechFile], count: int, seed: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -68,7 +64,7 @@ def _lessons(teacher: Teacher, speech: Sequence[SpeechFile], count: int, seed: i
     utterances = [
         [TimedPhone(PAUSE, 270), *utterances[n], TimedPhone(PAUSE, 720)] for n in random.permutation(len(utterances))
     ]
-    sequence, ticks = SegmentSequence(utterances), [_ticks(phones) for phones in utterances]
+    sequence, ticks = SegmentSequence(utterances), [tick_features(phones).astype(np.float16) for phones in utterances]
     time_s = np.concatenate(
         [at + np.arange(len(own) // 2) * FRAME_S for at, own in zip(sequence.origins_s, ticks, strict=True)]
     )
@@ -85,7 +81,7 @@ def learn_phonemes(folder: Path, seed: int, data: Path, teacher: Path, utterance
     torch.manual_seed(seed)
     encoder = _new_encoder()
     encoder.head.bias.data[-1] = 0.7
-    window, longest = torch.tensor(WINDOW_TICKS), encoder.max_lookahead_ms // FRAME_MS
+    longest = encoder.max_lookahead_ms // FRAME_MS
     # A new stream begins at rest or on a phone, never while settling from speech that it has not heard.
     silent = ticks[::2, FEATURE_NAMES.index("pause")] > 0
     beginnings = (~silent | (active == 0))[1 : -_FRAMES - longest - 1].nonzero()[:, 0] + 1
@@ -100,11 +96,10 @@ def learn_phonemes(folder: Path, seed: int, data: Path, teacher: Path, utterance
         lookahead = torch.randint(longest + 1, (_STREAMS,)).repeat(_FRAMES, 1)
         lookahead[:, :36] = longest
         lookahead[:, -6:] = (lookahead[:, -6:] - torch.arange(_FRAMES)[:, None]) % torch.randint(3, longest + 2, (6,))
-        inputs = ticks[2 * frames[..., None] + window] * (window <= 2 * lookahead[..., None])[..., None]
         # Half begin as a new stream does. The others inherit a stranger's memory, which teaches it to stay bounded.
         inherits = torch.arange(_STREAMS) % 2
         with fast_products():
-            raw, hidden = encoder.raw(inputs.flatten(2).float(), hidden.detach() * inherits[:, None])
+            raw, hidden = encoder.raw(phone_windows(ticks, frames, lookahead), hidden.detach() * inherits[:, None])
         missed, stirred = encoder.errors(raw, states[frames], active[frames])
         error = ((missed**2 + 0.05**2).sqrt() * _WEIGHTS).sum(-1) + 3 * stirred.abs()
         # Missing a closure is far worse than making it a frame early.
@@ -130,8 +125,8 @@ def make(run: Run, out: Path) -> None:
     teacher = run.stage(fit_teacher, data, leave_out, geometry, formants, sizes["teacher_steps"])
     learned = run.stage(learn_phonemes, data, teacher, sizes["utterances"], sizes["gru_steps"])
     out.mkdir()
-    for path in (geometry / "geometry.safetensors", formants / "formants.safetensors", teacher / TABLE_FILE):
+    for path in (geometry / GEOMETRY_FILE, formants / FORMANTS_FILE, teacher / TABLE_FILE):
         shutil.copyfile(path, out / path.name)
     encoder = _new_encoder()
     encoder.load_state_dict(load_file(learned / "encoder.safetensors"))
-    write_model(out, "phonemes", encoder, load_decoder(out), LANDMARKS, run.provenance(leave_out=leave_out))
+    write_model(out, "phonemes", encoder, load_geometry(out).decoder(), LANDMARKS, run.provenance(leave_out=leave_out))

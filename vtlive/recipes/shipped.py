@@ -10,8 +10,10 @@ from vtlive.engine import load_model
 from vtlive.engine.description import read_description
 from vtlive.errors import VtliveError
 from vtlive.files.output import Ours, atomic_output, holds_only, refuse_inputs
-from vtlive.learn.model_folder import is_model_folder
+from vtlive.learn.model_folder import REBUILT_FILES, is_model_folder
+from vtlive.learn.networks.geometry import GEOMETRY_FILE
 from vtlive.learn.teacher.blend import TABLE_FILE
+from vtlive.learn.teacher.formant_network import FORMANTS_FILE
 from vtlive.recipes import area_table, audio_model, phoneme_model, synthesizer, vowel_norms
 from vtlive.recipes.speech_corpus import speech_files
 from vtlive.recipes.stages import Run, Size
@@ -27,8 +29,8 @@ class Recipe(NamedTuple):
 
 def _is_rebuilt(kind: str, folder: Path) -> bool:
     """A model that `train` or `adapt` made is a user's own work."""
-    rebuilt = r"model\.json|(en|de)coder\.onnx|(encoder|geometry|formants)\.safetensors|teacher\.json"
-    if not (is_model_folder(folder) and holds_only(folder, rebuilt) and (folder / "geometry.safetensors").exists()):
+    rebuilt = map(re.escape, REBUILT_FILES)
+    if not (is_model_folder(folder) and holds_only(folder, *rebuilt) and (folder / GEOMETRY_FILE).exists()):
         return False
     try:
         return read_description(folder).kind == kind
@@ -57,7 +59,7 @@ def _holds_all(folder: Path) -> bool:
 
 def _teacher(folder: Path | None) -> Path:
     folder = load_model("phonemes", folder).folder
-    for name in (TABLE_FILE, "geometry.safetensors", "formants.safetensors"):
+    for name in (TABLE_FILE, GEOMETRY_FILE, FORMANTS_FILE):
         if not (folder / name).is_file():
             raise VtliveError(f"{folder} has no {name}: --teacher takes what `vtlive rebuild phonemes` made")
     return folder

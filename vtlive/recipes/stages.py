@@ -14,7 +14,8 @@ import msgspec
 
 from vtlive.engine.description import Provenance
 from vtlive.errors import VtliveError
-from vtlive.learn.provenance import hash_files, provenance
+from vtlive.learn.provenance import checksum, joint_checksum, provenance
+from vtlive.learn.teacher.blend import TABLE_FILE
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 Arguments = ParamSpec("Arguments")
@@ -36,16 +37,22 @@ _SOURCES = {
 
 
 @cache
+def _parsed(source: bytes) -> tuple[str, list[str]]:
+    """A module without its comments and layout, and the modules that it may import."""
+    tree = ast.parse(source)
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    names = [name for node in imports for each in node.names for name in (node.module, f"{node.module}.{each.name}")]
+    return ast.dump(tree), list(filter(None, names))
+
+
 def _code_sha256(module: str) -> str:
-    """Of a module and all of vtlive that it imports, leaving out comments and layout."""
-    trees, waiting = {}, [module]
+    """Of a module and all of vtlive that it imports."""
+    code, waiting = {}, [module]
     while waiting:
-        if (name := waiting.pop()) in _SOURCES and name not in trees:
-            trees[name] = ast.parse(_SOURCES[name])
-            for node in ast.walk(trees[name]):
-                if isinstance(node, ast.ImportFrom):
-                    waiting += [str(node.module), *(f"{node.module}.{each.name}" for each in node.names)]
-    return hashlib.sha256("".join(ast.dump(trees[name]) for name in sorted(trees)).encode()).hexdigest()
+        if (name := waiting.pop()) in _SOURCES and name not in code:
+            code[name], imported = _parsed(_SOURCES[name])
+            waiting += imported
+    return hashlib.sha256("".join(code[name] for name in sorted(code)).encode()).hexdigest()
 
 
 @dataclass
@@ -67,13 +74,14 @@ class Run:
 
     def teacher(self) -> Path:
         """The folder of the phoneme model to learn from."""
-        folder, patterns = self.teacher_folder, ("*.onnx", "*.safetensors", "teacher.json")
+        folder, patterns = self.teacher_folder, ("*.onnx", "*.safetensors", TABLE_FILE)
         return self._reading("teacher", folder, sorted(path for pattern in patterns for path in folder.glob(pattern)))
 
     def _reading(self, role: str, folder: Path, files: Sequence[Path]) -> Path:
-        self._read[role] = hash_files(files)
+        checksums = list(map(checksum, files))
+        self._read[role] = joint_checksum(checksums)
         # To a stage it also matters which file has which name.
-        listing = "".join(f"{os.path.relpath(path, folder)} {hash_files([path])}" for path in files)
+        listing = "\n".join([*(os.path.relpath(path, folder) for path in files), *checksums])
         self._known[folder] = self._known.get(folder, "") + hashlib.sha256(listing.encode()).hexdigest()
         return folder
 

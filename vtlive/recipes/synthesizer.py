@@ -17,6 +17,7 @@ from vtlive.fit.surrogate import Harmonics, Surrogate
 from vtlive.fit.target_approximation import HIGH, LOW, NAMES, SCALE
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.teacher.babble import utterance
+from vtlive.learn.teacher.formant_network import load_formants
 from vtlive.learn.vtl import SHAPE
 from vtlive.learn.vtl_sound import synthesize
 from vtlive.recipes.audio_data.formant_vowels import wander
@@ -61,20 +62,16 @@ def learn_surrogate(folder: Path, seed: int, phonemes: Path, babble: Path, steps
         data = dict(stored)
     torch.manual_seed(seed)
     surrogate = Surrogate()
-    surrogate.formants.load_state_dict(load_file(phonemes / "formants.safetensors"))
-    surrogate.formants.requires_grad_(False)
+    surrogate.formants = load_formants(phonemes)
     surrogate.habits.copy_(torch.tensor(data["habits"]))
-    harmonics, states, bands = (
-        Harmonics.of(data["pitch_hz"], data["voiced"]),
-        *map(torch.tensor, (data["states"], data["bands"])),
-    )
+    harmonics = Harmonics.of(data["pitch_hz"], data["voiced"])
+    states, bands = torch.tensor(data["states"]), torch.tensor(data["bands"])
     held_out = torch.tensor(data["clip"] % _HELD_OUT == 0)
     learned, scored = (~held_out).nonzero()[:, 0], (held_out & (harmonics.voiced > 0)).nonzero()[:, 0]
 
     def error_db(frames: Tensor) -> Tensor:
-        missed = (
-            surrogate(states[frames], Harmonics(*(part[frames] for part in harmonics)), torch.ones(())) - bands[frames]
-        )
+        voice = Harmonics(*(part[frames] for part in harmonics))
+        missed = surrogate(states[frames], voice, torch.ones(())) - bands[frames]
         return (missed - missed.mean(1, keepdim=True)).abs().mean() * (10 / np.log(10))
 
     schedule = Schedule(steps, rate=6e-3, weight_decay=0.1, check_every=1000, seed=seed)
@@ -86,9 +83,8 @@ def learn_surrogate(folder: Path, seed: int, phonemes: Path, babble: Path, steps
 def make(run: Run, out: Path) -> None:
     babble = run.stage(synthesize_babble, phonemes := run.teacher(), run.sizes["clips"])
     weights = load_file(run.stage(learn_surrogate, phonemes, babble, run.sizes["steps"]) / "surrogate.safetensors")
-    out.write_bytes(
-        save(weights, {"format_version": "1", "provenance": msgspec.json.encode(run.provenance()).decode()})
-    )
+    record = msgspec.json.encode(run.provenance()).decode()
+    out.write_bytes(save(weights, {"format_version": "1", "provenance": record}))
 
 
 def made(path: Path) -> bool:

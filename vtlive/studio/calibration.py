@@ -19,7 +19,7 @@ from vtlive.studio.contrasts import ACCENTED
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import vowel_context, vowel_versions
 from vtlive.studio.hearing import HeardTake
-from vtlive.studio.mouth_shape import JAW, shape_of
+from vtlive.studio.mouth_shape import POSTURE, shape_of
 from vtlive.studio.norms import SHIFTS, VOWELS, VoiceEstimate, load_norms
 from vtlive.studio.practice_target import Models, Target
 from vtlive.studio.vowel_space import held_pose
@@ -97,7 +97,7 @@ class ShapeCorrection:
         return np.exp(-((shapes[:, None] - self._anchors) ** 2).sum(2) / (2 * _REACH_MM**2))
 
     def apply(self, frames: Frames) -> Frames:
-        moves = (self._nearness(shape_of(frames)[:, : JAW + 1]) @ self._moves).reshape(frames.contours.shape)
+        moves = (self._nearness(shape_of(frames)[:, POSTURE]) @ self._moves).reshape(frames.contours.shape)
         # It fades as anything nears contact, so that it opens no closure and pushes nothing through the palate.
         gap_mm = np.fmin.reduce([frames.track(name) for name in ("LA", "TTCD", "TBCD")])
         room = np.clip(gap_mm, 0, _MOST_MM) / np.maximum(np.abs(moves).max((1, 2, 3)), _MOST_MM)
@@ -116,7 +116,7 @@ def sample_of(heard: HeardTake, target: Target, models: Models) -> VowelSample |
     if misfits[allowed].min() > misfits.min() + _MISHEARD:
         return None
     middle = heard.frames[rows[len(rows) // 4] : rows[-1 - len(rows) // 4] + 1]
-    shape = shape_of(middle)[:, : JAW + 1].mean(0).tolist()
+    shape = shape_of(middle)[:, POSTURE].mean(0).tolist()
     return VowelSample(target.sound, (measured - means[own]).tolist(), shape, middle.contours.mean(0).tobytes())
 
 

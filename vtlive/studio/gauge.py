@@ -23,7 +23,7 @@ from vtlive.studio.practice_target import Target
 
 PASS = 70
 _SURE_MISS = 35  # from here to PASS, a hint might be wrong
-_LEAST_CONFIDENCE, _LEAST_RANGE_DB, _FARTHEST_MM = 0.5, 15.0, 6.5
+LEAST_CONFIDENCE, _LEAST_RANGE_DB, _FARTHEST_MM = 0.5, 15.0, 6.5
 _MARGIN_AT_PASS = 1.5  # of a vowel's misfit over the next best vowel's
 _POSITION_AT_PASS = 0.65  # of a consonant, on the way from its nearest substitute
 _F3_OF_R_AND_W, _F3_WEIGHT, _STEADY_FRAMES = (0.65, 0.92), 0.6, 4  # as shares of the voice's usual F3
@@ -59,7 +59,7 @@ class Gauge(ABC):
         rows = self.versions.rows_of(path)
         if not len(rows) or distance_mm > _FARTHEST_MM:
             return Verdict(None, doubt=UNLIKE)
-        if heard.frames.track("confidence")[rows].mean() < _LEAST_CONFIDENCE:
+        if heard.frames.track("confidence")[rows].mean() < LEAST_CONFIDENCE:
             return Verdict(None, doubt="Not sure of that one: it was noisy, or very high in pitch.")
         verdict = self._judge(heard, path, rows)
         return verdict if verdict.score is not None and verdict.score < _SURE_MISS else verdict._replace(hint="")
@@ -134,9 +134,8 @@ class ConsonantGauge(Gauge):
 
 def vowel_context(target: Target) -> np.ndarray:
     phones, at = target.phones, target.focus
-    return context(
-        phones[at - 1].segments[-1] if at else None, phones[at + 1].segments[0] if phones[at + 1 :] else None
-    )
+    before = phones[at - 1].segments[-1] if at else None
+    return context(before, phones[at + 1].segments[0] if phones[at + 1 :] else None)
 
 
 def vowel_versions(target: Target, model: Model) -> WordVersions:

@@ -98,9 +98,8 @@ class Lesson:
         if heard.voiced.sum() < 2 and any(phone.segments[0].manner == "vowel" for phone in target.phones):
             return None
         verdict = self.gauge.judge(heard) if self.gauge else Verdict(None, doubt=self.why_no_gauge)
-        duration_s = (
-            np.ptp(np.flatnonzero(heard.level_db > heard.level_db.max() - _SPEECH_UNDER_PEAK_DB)) + 1
-        ) * FRAME_S
+        spoken = np.flatnonzero(heard.level_db > heard.level_db.max() - _SPEECH_UNDER_PEAK_DB)
+        duration_s = (np.ptp(spoken) + 1) * FRAME_S
         what = target.word, target.ipa, target.focus, target.language, target.sound
         how = float(duration_s), hidden, self._calibrated, self._models.audio.fingerprint
         return PracticeAttempt(None, client, time_s, *what, *verdict, *how), heard.frames

@@ -8,10 +8,9 @@ from vtlive.audio.formants import formants_hz
 from vtlive.engine import Frames
 from vtlive.studio.acoustics import is_wide_band, spectra_of
 from vtlive.studio.cutting import Take
-from vtlive.studio.gauge import Gauge, VowelGauge
+from vtlive.studio.gauge import LEAST_CONFIDENCE, Gauge, VowelGauge
 
 _RISE, _FALL = 0.35, 0.06  # shares of the way, each frame: it falls slowly, so that a brief sound can be seen
-_LEAST_CONFIDENCE = 0.5
 _REMEMBERED = 40  # snatches of sound, by which the microphone's bandwidth is told
 
 
@@ -43,7 +42,7 @@ class LiveGauge:
         if not speaking:
             self.score = self.f3_hz = None
         elif gauge.live and (self._wide or not gauge.needs_high_band):
-            sure = frames.track("confidence")[-1] >= _LEAST_CONFIDENCE
+            sure = frames.track("confidence")[-1] >= LEAST_CONFIDENCE
             if sure and (now := gauge.closeness(frames, self._formants)) is not None:
                 before = self.score or 0.0
                 self.score = before + (now - before) * (1 - (1 - (_RISE if now > before else _FALL)) ** len(frames))

@@ -16,6 +16,7 @@ from vtlive.errors import VtliveError
 from vtlive.phones import INVENTORIES, Phone, Segment, TimedPhone, parse_phone, parse_phones
 from vtlive.phones.chart import ORGAN
 from vtlive.phones.speak import Speech, speak, speak_ipa
+from vtlive.tract import LANDMARKS, POINTS
 
 MAX_PHONES, MAX_WORD_LENGTH = 40, 80
 _CAREFUL_RATE = 0.8
@@ -64,10 +65,8 @@ def is_r(segment: Segment) -> bool:
 def shaped(phone: Phone, retroflex: bool) -> Phone:
     """The phone with its r, if it has one, made retroflex if that is wanted."""
     curled = parse_phone("ɻ", "ipa", "en").segments[0]
-    return replace(
-        phone,
-        segments=tuple(curled if retroflex and is_r(each) and not phone.trill else each for each in phone.segments),
-    )
+    segments = (curled if retroflex and is_r(each) and not phone.trill else each for each in phone.segments)
+    return replace(phone, segments=tuple(segments))
 
 
 @dataclass(frozen=True)
@@ -159,10 +158,8 @@ def demonstrate(target: Target, model: Model, retroflex: bool = False) -> Demons
     spoken = [at for at, timed in enumerate(phones) if timed.phone.symbol]
     at = spoken[target.focus]
     steady = replace(phones[at].phone, segments=(target.segment,), shares=(1.0,), trill=False)
-    held, start = (
-        TimedPhone(shaped(steady, retroflex), 12 * FRAME_MS),
-        sum(t.duration_ms for t in phones[:at]) / FRAME_MS,
-    )
+    held = TimedPhone(shaped(steady, retroflex), 12 * FRAME_MS)
+    start = sum(timed.duration_ms for timed in phones[:at]) / FRAME_MS
     row = round(start) + 6
     if ORGAN[target.segment.place] == "larynx":
         # Such a sound takes its shape from its neighbours, and a pause would lend it the open nose of breathing.
@@ -186,16 +183,16 @@ def _speech(target: Target) -> Speech:
 
 
 def _region(segment: Segment, pose: Frames) -> tuple[str, int, int]:
-    organ = ORGAN[segment.place]
+    organ, lip, tip = ORGAN[segment.place], LANDMARKS["lower-lip"], LANDMARKS["tongue"]["tip"]
     if organ == "lips" or (segment.manner == "approximant" and segment.rounding == 1):
-        return "lower-lip", 10, 34
+        return "lower-lip", lip["highest"] - 7, lip["foremost"] + 2
     if organ == "larynx":
-        return "vocal-folds", 0, 49
-    first, last = (37, 40) if organ == "tip" and not is_r(segment) else (8, 29 if is_r(segment) else 31)
+        return "vocal-folds", 0, POINTS - 1
+    first, last = (tip - 3, tip) if organ == "tip" and not is_r(segment) else (8, tip - (11 if is_r(segment) else 9))
     names = ("upper-incisor", "soft-palate") + (() if is_r(segment) else ("pharynx",))
     walls = [pose.contour(name)[0] for name in names if name in pose.articulators]
     if not walls:
         return "tongue", first, last
     gaps_mm = np.linalg.norm(pose.contour("tongue")[0, first : last + 1, None] - np.concatenate(walls), axis=2).min(1)
     narrowest = first + int(gaps_mm.argmin())
-    return "tongue", narrowest - _REGION_POINTS, min(narrowest + _REGION_POINTS, 42)
+    return "tongue", narrowest - _REGION_POINTS, min(narrowest + _REGION_POINTS, tip + 2)

@@ -4,7 +4,7 @@ import io
 import unicodedata
 from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from platformdirs import user_data_path
@@ -151,10 +151,8 @@ class Store:
 
     def attempts(self, client: int) -> list[PracticeAttempt]:
         """Oldest first."""
-        return [
-            PracticeAttempt(*row)
-            for row in self._run("SELECT * FROM attempt WHERE client = ? ORDER BY time_s, id", client)
-        ]
+        rows = self._run("SELECT * FROM attempt WHERE client = ? ORDER BY time_s, id", client)
+        return [PracticeAttempt(*row) for row in rows]
 
     def frames(self, attempt: PracticeAttempt) -> Frames:
         for (packed,) in self._run("SELECT frames FROM movement WHERE attempt = ?", attempt.id):
@@ -177,13 +175,15 @@ class Store:
 def _pack(frames: Frames) -> bytes:
     """Each point's steps through time are small numbers, which compress well."""
     steps = np.diff(np.rint(frames.contours / _STEP_MM), axis=0, prepend=0).astype(np.int16)
-    arrays: dict[str, Any] = {"tract_variables": frames.tract_variables, "signals": frames.signals}
-    np.savez_compressed(file := io.BytesIO(), steps=steps.T.copy(), articulators=frames.articulators, **arrays)
+    kept = ("articulators", "tract_variables", "signals", "variable_names", "signal_names")
+    np.savez_compressed(file := io.BytesIO(), steps=steps.T.copy(), **{name: getattr(frames, name) for name in kept})
     return file.getvalue()
 
 
 def _unpack(packed: bytes) -> Frames:
+    """Release 0.1.0 named no channels, and stored those that frames have by default."""
     with np.load(io.BytesIO(packed)) as stored:
         contours = np.ascontiguousarray(stored["steps"].T.cumsum(0) * _STEP_MM, np.float32)
-        names = tuple(stored["articulators"].tolist())
-        return Frames(0, names, contours, stored["tract_variables"], stored["signals"], [""] * len(contours))
+        articulators, phones = tuple(stored["articulators"].tolist()), [""] * len(contours)
+        names: dict = {key: tuple(stored[key].tolist()) for key in ("variable_names", "signal_names") if key in stored}
+        return Frames(0, articulators, contours, stored["tract_variables"], stored["signals"], phones, **names)

@@ -6,7 +6,7 @@ import numpy as np
 
 from vtlive.engine import Frames, Model, replay_phones
 from vtlive.phones import INVENTORIES, TimedPhone, parse_phone
-from vtlive.studio.mouth_shape import JAW, shape_of
+from vtlive.studio.mouth_shape import POSTURE, shape_of
 
 _STIFFNESS_MM2 = 60.0  # keeps the map to the large movements, so that the dot does not shake
 _SPEECH_DB = -60.0
@@ -24,7 +24,7 @@ class VowelSpace:
         phones = [parse_phone(symbol, "ipa", language) for symbol in INVENTORIES[language]]
         plain = [(phone.symbol, *phone.segments) for phone in phones if len(phone.segments) == 1]
         vowels = {symbol: each for symbol, each in plain if each.manner == "vowel" and not (each.weak or each.rhotic)}
-        shapes = np.concatenate([shape_of(held_pose(model, symbol, language)) for symbol in vowels])[:, : JAW + 1]
+        shapes = np.concatenate([shape_of(held_pose(model, symbol, language)) for symbol in vowels])[:, POSTURE]
         wanted = np.array([(each.backness, each.height) for each in vowels.values()])
         centred = shapes - shapes.mean(0)
         stiff = centred.T @ centred + _STIFFNESS_MM2 * np.eye(centred.shape[1])
@@ -35,7 +35,7 @@ class VowelSpace:
 
     def place(self, frames: Frames) -> np.ndarray:
         """Backness and height (2,) of the last frame, from about 0 to 1."""
-        return shape_of(frames[-1:])[0, : JAW + 1] @ self._weights - self._origin
+        return shape_of(frames[-1:])[0, POSTURE] @ self._weights - self._origin
 
     def locate(self, frames: Frames) -> np.ndarray | None:
         """The same, if that frame is voiced speech."""

@@ -18,10 +18,10 @@ from vtlive.tract.polyline import arc_mm, points_at, steps_mm
 
 _Control = np.ndarray | tuple[float, float]
 
-TIP = LANDMARKS["tongue"]["tip"]
+_TIP = LANDMARKS["tongue"]["tip"]
 _SURFACE = 33  # of the points of VocalTractLab's tongue, those from its root to its tip
 # How far behind the tip the points before it lie. Further points divide the rest of the tongue evenly.
-BEHIND_TIP_MM = (0, 1.3, 2.7, 4.2, 6, 8, 10, 12, 14, 16.5, 19, 22, 25, 28, 31, 34, 37, 40, 43, 46, 49.5, 53, 56.5, 60)
+_BEHIND_TIP_MM = (0, 1.3, 2.7, 4.2, 6, 8, 10, 12, 14, 16.5, 19, 22, 25, 28, 31, 34, 37, 40, 43, 46, 49.5, 53, 56.5, 60)
 
 _PALATE = (
     *((-50.4, 18.4), (-45.4, 19.3), (-36.4, 22.1), (-26.4, 23.8), (-19.4, 21.9), (-15.3, 17.8), (-12.4, 13.2)),
@@ -70,13 +70,12 @@ def _keep_right_of(lines: np.ndarray, walls: np.ndarray, gap_mm: float) -> np.nd
     return np.concatenate(moves)
 
 
-def _space_tongue(line: np.ndarray, tip: int) -> np.ndarray:
-    """Fifty points on one tongue, close together near its tip."""
-    arc = arc_mm(line)
-    front = arc[tip] - np.array(BEHIND_TIP_MM[::-1])
-    back = np.linspace(0, front[0], TIP + 2 - len(front))[:-1]
-    under = arc[tip] + (arc[-1] - arc[tip]) * np.linspace(0, 1, POINTS - TIP)[1:] ** 1.25
-    return points_at(line, np.r_[back, front, under])
+def space_tongues(tongues: np.ndarray, tip_mm: np.ndarray, scale: np.ndarray | float = 1) -> np.ndarray:
+    """Fifty points on each of tongues (N, M, 2), close together near their tips, which lie (N, 1) along them."""
+    front = tip_mm - np.array(_BEHIND_TIP_MM[::-1]) * scale
+    back = front[:, :1] * np.linspace(0, 1, _TIP + 2 - len(_BEHIND_TIP_MM))[:-1]
+    under = tip_mm + (arc_mm(tongues)[:, -1:] - tip_mm) * np.linspace(0, 1, POINTS - _TIP)[1:] ** 1.25
+    return points_at(tongues, np.hstack([back, front, under]))
 
 
 def _velum(under: np.ndarray, lowered: np.ndarray) -> np.ndarray:
@@ -138,17 +137,13 @@ def _larynx(back: np.ndarray, front: np.ndarray, leaf: np.ndarray, tongue: np.nd
     arytenoid += [(top + _on_wall(low)) / 2 + (-3.2, -5.5), _on_wall(low - 16, 1.4)]
     plate = ((2.4, -5.0), (0.9, -2.0), (1.4, 4.0), (3.2, 9.5), (4.8, 8.5), (4.9, 2.0), (3.9, -3.8), (2.4, -5.0))
     wall = [_on_wall(low - 17), _on_wall(low), _on_wall(np.full_like(low, -5.0)), _on_wall(np.full_like(low, 12.0))]
+    folds_top = _spline([rear, middle + (0, 1.1), fore], (12, 12))
+    folds_underside = _spline([fore, middle + (0, -2.4), rear], (12, 13))
     return {
         "epiglottis": _spline([*epiglottis, base + 1.9 * side + (1.8, -1.6)], (7, 7, 6, 6, 3, 3, 7, 7, 3)),
         "arytenoid": _spline(arytenoid, (11, 9, 8, 9, 12)),
         "thyroid-cartilage": _spline([fore + offset for offset in plate], (6, 8, 8, 5, 9, 8, 5)),
-        "vocal-folds": np.concatenate(
-            [
-                _spline([rear, middle + (0, 1.1), fore], (12, 12)),
-                _spline([fore, middle + (0, -2.4), rear], (12, 13))[:, 1:],
-            ],
-            axis=1,
-        ),
+        "vocal-folds": np.concatenate([folds_top, folds_underside[:, 1:]], axis=1),
         "pharynx": _spline([*wall, _on_wall(np.full_like(low, 22.0)), *_NASOPHARYNX], (6, 17, 10, 6, 4, 3, 3)),
     }
 
@@ -167,7 +162,7 @@ def _tongue(surface: np.ndarray, drawn: dict[str, np.ndarray]) -> np.ndarray:
     under = _spline([surface[:, -2], tip, tip + 2.8 * below - 0.2 * heading, chin, waist, root], (1, 2, 2, 3, 3))
     surface = surface + (leaf[:, -1:] + (1.0, 0.3) - surface[:, :1]) * np.exp(-np.arange(_SURFACE) / 1.5)[:, None]
     line = np.concatenate([surface[:, :-1], under[:, 1:]], axis=1)
-    tongue = np.array([_space_tongue(one, _SURFACE - 1) for one in line])
+    tongue = space_tongues(line, arc_mm(line)[:, [_SURFACE - 1]])
     velum = drawn["soft-palate"][:, LANDMARKS["soft-palate"]["uvula"] + 1 : 0 : -1]
     roof = np.concatenate([velum, drawn["upper-incisor"][:, : LANDMARKS["upper-incisor"]["tip"] + 5]], axis=1)
     teeth = floor[:, LANDMARKS["lower-incisor"]["tip"] + 8 :: -1]
@@ -175,12 +170,12 @@ def _tongue(surface: np.ndarray, drawn: dict[str, np.ndarray]) -> np.ndarray:
     for width in (1.0, 0.7, 0.6, 0.5):
         tongue = _smooth(tongue, width)
         move = np.zeros_like(tongue)
-        move[:, 8 : TIP + 4] += _keep_right_of(tongue[:, 8 : TIP + 4], roof, 0.0)
-        move[:, TIP - 6 :] += _keep_right_of(tongue[:, TIP - 6 :], teeth, 0.3)
+        move[:, 8 : _TIP + 4] += _keep_right_of(tongue[:, 8 : _TIP + 4], roof, 0.0)
+        move[:, _TIP - 6 :] += _keep_right_of(tongue[:, _TIP - 6 :], teeth, 0.3)
         move[:, 1:9] += _keep_right_of(tongue[:, 1:9], front[:, ::-1], 1.0)
         move[..., 0] += np.clip(wall_x(tongue[..., 1]) + 1.8 - tongue[..., 0], 0, None)
         tongue = tongue + move
-    return np.array([_space_tongue(one, TIP) for one in tongue])
+    return space_tongues(tongue, arc_mm(tongue)[:, [_TIP]])
 
 
 def draw(outlines: np.ndarray, lowered: np.ndarray, tuck: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import hardtanh, relu
@@ -11,7 +12,8 @@ from vtlive import FRAME_MS
 from vtlive.audio.mfcc import COEFFICIENTS, DCT
 from vtlive.engine.description import Kind
 from vtlive.phones.features import FEATURE_NAMES
-from vtlive.phones.timeline import TICK_MS, WINDOW_TICKS
+from vtlive.phones.segment import TimedPhone
+from vtlive.phones.timeline import TICK_MS, WINDOW_TICKS, Timeline
 
 _MARGIN = 0.12
 _HEARD = COEFFICIENTS + 1
@@ -71,6 +73,23 @@ class Encoder(nn.Module):
 def _beyond(found: Tensor, wanted: Tensor, at_low: Tensor, at_high: Tensor) -> Tensor:
     missed = found - wanted
     return torch.where(at_low, relu(missed + _MARGIN), torch.where(at_high, -relu(_MARGIN - missed), missed))
+
+
+def tick_features(phones: Sequence[TimedPhone], frames: int | None = None) -> np.ndarray:
+    """The features at each half frame as the engine lays them out, (2 × frames, features); by default, to the end."""
+    timeline = Timeline()
+    for timed in phones:
+        timeline.push(timed)
+    timeline.end()
+    windows = timeline.read(frames or int(timeline.end_ms / FRAME_MS))[0]
+    return windows[:, np.isin(WINDOW_TICKS, (0, 1))].reshape(-1, len(FEATURE_NAMES))
+
+
+def phone_windows(ticks: Tensor, frames: Tensor, lookahead: Tensor) -> Tensor:
+    """A PhoneEncoder's input from `tick_features`, at frames (T, streams) that each have a lookahead."""
+    window = torch.from_numpy(WINDOW_TICKS).to(frames.device)
+    rows = ticks[(2 * frames[..., None] + window) % len(ticks)]
+    return (rows * (window <= 2 * lookahead[..., None])[..., None]).flatten(2).float()
 
 
 class PhoneEncoder(Encoder):

@@ -14,11 +14,19 @@ from vtlive.learn.networks.contact import CLEARANCE_MM, Pair, along
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.tract import ARTICULATORS, LANDMARKS, POINTS
 
-# VocalTractLab's parameters in its own units, then how far each constriction is closed, then what the outline hides.
-GATES = ("teeth", "lips", "tip", "body")
-STATE_NAMES = (*vtl.PARAMETERS, *GATES, "lateral", "voicing", "GLO", "confidence")
-STATE_LOW = np.array([*vtl.LOW, 0, 0, 0, 0, 0, 0, 0, 0], np.float32)
-STATE_HIGH = np.array([*vtl.HIGH, 1, 1, 1, 1, 1, 1, 8, 1], np.float32)
+GEOMETRY_FILE = "geometry.safetensors"
+GATES = ("teeth", "lips", "tip", "body")  # how far each constriction is closed
+# Each value's least and greatest. One that is named after a channel is published as that; teacher/prior.py teaches it.
+_RANGES: dict[str, tuple[float, float]] = {
+    **{name: (low, high) for name, low, high in zip(vtl.PARAMETERS, vtl.LOW, vtl.HIGH, strict=True)},
+    **dict.fromkeys((*GATES, "lateral"), (0, 1)),
+    # Stored geometry and fits read the values above by their place. Those below go by name, so new ones belong here.
+    "voicing": (0, 1),
+    "GLO": (0, 8),
+    "confidence": (0, 1),
+}
+STATE_NAMES = tuple(_RANGES)
+STATE_LOW, STATE_HIGH = (np.array(ends, np.float32) for ends in zip(*_RANGES.values(), strict=True))
 STATE_HIGH[STATE_NAMES.index("JA")] = -1.2  # any higher and the incisors collide
 STATE_SCALE = np.minimum(STATE_HIGH - STATE_LOW, 4) / 4  # about how much each value varies in speech
 CLOSURES = [STATE_NAMES.index(name) for name in ("lips", "tip", "body")]
@@ -115,11 +123,11 @@ class Geometry(nn.Module):
         return Decoder(self.coder, self.shapes, PAIRS, ARTICULATORS, STATE_NAMES)
 
 
-def load_decoder(model_folder: Path) -> Decoder:
-    """The differentiable twin of a shipped model's decoder.onnx."""
-    geometry = Geometry()
-    geometry.load_state_dict(load_file(model_folder / "geometry.safetensors"))
-    return geometry.decoder()
+def load_geometry(model_folder: Path) -> Geometry:
+    """Its decoder is the differentiable twin of a shipped model's decoder.onnx."""
+    geometry = Geometry().requires_grad_(False)
+    geometry.load_state_dict(load_file(model_folder / GEOMETRY_FILE))
+    return geometry
 
 
 def learn_geometry(folder: Path, seed: int, measured: Path, steps: int) -> None:
@@ -144,4 +152,4 @@ def learn_geometry(folder: Path, seed: int, measured: Path, steps: int) -> None:
 
     schedule = Schedule(steps, rate=6e-3, weight_decay=0.02, seed=seed)
     train("geometry", geometry.coder, loss, schedule, folder / "checkpoint")
-    save_file(geometry.state_dict(), folder / "geometry.safetensors")
+    save_file(geometry.state_dict(), folder / GEOMETRY_FILE)

@@ -10,16 +10,7 @@ from vtlive.phones import CHART, INVENTORIES, parse_phone
 from vtlive.phones.segment import PAUSE, Phone, TimedPhone
 
 _LANGUAGES = {"en": 0.3, "en-gb": 0.05, "fr": 0.13, "de": 0.1, "es": 0.1, None: 0.32}
-_MARKS = (
-    "ʰ",
-    "ʷ",
-    "ʲ",
-    "ˠ",
-    "ˤ",
-    "ʼ",
-    "˞",
-    *"\u0303\u0325\u032c\u032a\u031f\u0320\u031d\u031e\u0308\u0330\u0324\u0339\u031c\u032f\u031a\u0306",
-)
+_MARKS = "ʰʷʲˠˤʼ˞\u0303\u0325\u032c\u032a\u031f\u0320\u031d\u031e\u0308\u0330\u0324\u0339\u031c\u032f\u031a\u0306"
 _COMPOUNDS = "ts dz tʃ dʒ tɕ ʈʂ pf kx tɬ ai au ei ou ia ua oi ɛ̃ ɑ̃ ɔ̃ ĩ ũ t̪ d̪ n̪ l̪"
 _TYPICAL_MS = {"vowel": 115, "stop": 90, "nasal": 75, "fricative": 105, "approximant": 70, "tap": 35}
 
@@ -62,11 +53,8 @@ def utterance(
             typical = 110.0 if phone.trill else _TYPICAL_MS.get(phone.segments[0].manner, 90)
             typical *= 1.5 if len(phone.segments) > 1 and phone.segments[-1].manner in ("vowel", "fricative") else 1
             duration_ms = typical * tempo * np.exp(random.normal(0, 0.3))
-            if (
-                clipped
-                and group is consonants
-                and random.random() < clipped * (1 if phones and phones[-1].phone.symbol else 4)
-            ):
+            after_sound = phones and phones[-1].phone.symbol
+            if clipped and group is consonants and random.random() < clipped * (1 if after_sound else 4):
                 duration_ms = 9 * 5 ** random.random()
             phones.append(TimedPhone(phone, random.uniform(250, 1500) if random.random() < held else duration_ms))
         if random.random() < 0.17:

@@ -28,8 +28,9 @@ GROUPS = {
 }
 _GROUP = torch.tensor([next(n for n, (_, own) in enumerate(GROUPS.values()) if p in own.split()) for p in PARAMETERS])
 _SWITCHED = [column(name) for name in (*GATES, "lateral")]
-_GLOTTIS = [column("voicing"), column("GLO")]
-_GATE_RAMP_MS, _BEAT_RAMP_MS, _SHORTEST_CLOSURE_MS, _GLOTTIS_MS = 34.0, 8.0, 34.0, 11.0
+# All other values, such as those of the glottis, pass quickly from each segment's own to the next one's.
+_QUICK = [at for at in range(SHAPE, len(STATE_NAMES)) if at not in (*_SWITCHED, column("confidence"))]
+_GATE_RAMP_MS, _BEAT_RAMP_MS, _SHORTEST_CLOSURE_MS, _QUICK_MS = 34.0, 8.0, 34.0, 11.0
 _BREATH_WAITS_MS = 70.0
 _WAKES_MS, _SETTLES_MS = (180.0, 30.0), (320.0, 50.0)  # from speech: where rest ends, and where movement is full
 _LOW, _HIGH, _SCALE = (torch.tensor(a[:SHAPE]) for a in (STATE_LOW, STATE_HIGH, STATE_SCALE))
@@ -44,9 +45,7 @@ class UnitTargets(NamedTuple):
     strength: Tensor  # (U, SHAPE)
     early_ms: Tensor  # (U, groups): how long before its segment a target takes hold
     late_ms: Tensor
-    closure: (
-        Tensor  # (U, 2): the shares of its segment, at each end, for which a constriction is not yet or no longer shut
-    )
+    closure: Tensor  # (U, 2): the shares of its segment, at each end, for which a constriction is not shut
     oral: Tensor  # (U,): the velum must be shut
     nasal: Tensor  # (U,): it must be open
 
@@ -107,9 +106,8 @@ class Teacher(nn.Module):
         )
         target, length = nn.functional.embedding(unit, table.target), end - start
         timing = torch.cat([table.strength, table.early_ms, table.late_ms, table.closure], 1)
-        strength, early, late, closure = nn.functional.embedding(unit, timing).split(
-            [SHAPE, len(GROUPS), len(GROUPS), 2], -1
-        )
+        sizes = [SHAPE, len(GROUPS), len(GROUPS), 2]
+        strength, early, late, closure = nn.functional.embedding(unit, timing).split(sizes, -1)
 
         lead, width = 20 * self.lead, self.log_width.exp()
         first, last = start[..., None] - lead - early, end[..., None] - lead + late
@@ -130,20 +128,18 @@ class Teacher(nn.Module):
         velum = torch.maximum(blended[:, column("VO")], -0.1 + 0.7 * opened)
         # Lips that a very short stop has had no time to bring together are brought most of the way by its gate.
         aperture, shutting = blended[:, column("LD")], (2 * switched[:, GATES.index("lips")] - 1).clamp(min=0)
-        forced = torch.stack(
-            [velum + sealed * (-0.1 - velum), aperture - 0.7 * shutting * (aperture - 0.25).clamp(min=0)], 1
-        )
-        blended = blended.index_copy(1, torch.tensor([column("VO"), column("LD")]), forced)
+        forced = velum + sealed * (-0.1 - velum), aperture - 0.7 * shutting * (aperture - 0.25).clamp(min=0)
+        blended = blended.index_copy(1, torch.tensor([column("VO"), column("LD")]), torch.stack(forced, 1))
 
-        share = torch.special.ndtr(end / _GLOTTIS_MS) - torch.special.ndtr(start / _GLOTTIS_MS)
-        glottis = (share[..., None] * target[..., _GLOTTIS]).sum(1)
-        bounded = blended + (blended.clamp(_LOW, _HIGH) - blended).detach()
-        states = torch.cat([bounded, switched, glottis, torch.ones(len(unit), 1)], 1)
+        share = torch.special.ndtr(end / _QUICK_MS) - torch.special.ndtr(start / _QUICK_MS)
+        resting = torch.tensor(rest())
+        states = resting.repeat(len(unit), 1)
+        states[:, :SHAPE] = blended + (blended.clamp(_LOW, _HIGH) - blended).detach()
+        states[:, _SWITCHED], states[:, _QUICK] = switched, (share[..., None] * target[..., _QUICK]).sum(1)
 
         waking = _ease((_WAKES_MS[0] - start) / (_WAKES_MS[0] - _WAKES_MS[1]))
         settling = _ease((_SETTLES_MS[0] + end) / (_SETTLES_MS[0] - _SETTLES_MS[1]))
         active = (torch.minimum(waking, settling) * (unit > 0)).amax(1)
-        resting = torch.tensor(rest())
         return resting + active[:, None] * (states - resting), active
 
     @torch.no_grad()

@@ -18,7 +18,7 @@ class Bounds(NamedTuple):
     """Each is an array of (least, most)."""
 
     gaps_mm: np.ndarray  # (pairs, 2), at the segment's middle, before contact is finished
-    variables_mm: np.ndarray  # (8, 2), at its middle
+    variables_mm: np.ndarray  # (tract variables, 2), at its middle
     target: np.ndarray  # (S, 2)
 
 

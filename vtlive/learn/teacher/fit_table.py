@@ -10,7 +10,7 @@ from torch.nn.functional import relu
 
 from vtlive.learn.loop import Schedule, train
 from vtlive.learn.networks.decoder import Decoded
-from vtlive.learn.networks.geometry import PAIRS, load_decoder
+from vtlive.learn.networks.geometry import PAIRS, load_geometry
 from vtlive.learn.teacher import babble
 from vtlive.learn.teacher.blend import Teacher, UnitTargets
 from vtlive.learn.teacher.bounds import bounds_of
@@ -80,9 +80,8 @@ class _Phonetics:
         unit = self.sequence.unit[self.sequence.at(time_s)]
         gaps = decoded.distances.masked_fill(~_PULLED, 100).amin(-1)
         variables = decoded.values[:, : len(TRACT_VARIABLES)]
-        wrong = _outside(1.5 * gaps, 1.5 * self.gaps[unit]).sum(1) + 0.5 * _outside(
-            variables, self.variables[unit]
-        ).sum(1)
+        wrong = _outside(1.5 * gaps, 1.5 * self.gaps[unit]).sum(1)
+        wrong = wrong + 0.5 * _outside(variables, self.variables[unit]).sum(1)
         return 0.6 * wrong.mean() + 0.01 * _outside(15 * table.target, 15 * self.targets).sum()
 
 
@@ -98,7 +97,8 @@ def _kinks(contours: Tensor) -> Tensor:
 def fit_teacher(
     folder: Path, seed: int, data: Path, leave_out: Sequence[str], geometry: Path, formant_network: Path, steps: int
 ) -> None:
-    speakers, decoder, formants = read_speakers(data, leave_out), load_decoder(geometry), load_formants(formant_network)
+    speakers = read_speakers(data, leave_out)
+    decoder, formants = load_geometry(geometry).decoder(), load_formants(formant_network)
     random = np.random.default_rng(seed)
     phonetics = _Phonetics(SegmentSequence(babble.utterance(random, 12, held=0.12) for _ in range(1500)))
     goals = [(parse_phone(symbol, language=language), hertz) for (language, symbol), hertz in FORMANT_GOALS.items()]

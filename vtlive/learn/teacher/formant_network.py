@@ -12,6 +12,7 @@ from vtlive.learn.loop import Schedule, train
 from vtlive.learn.teacher.babble import inventory
 from vtlive.learn.teacher.prior import prior
 
+FORMANTS_FILE = "formants.safetensors"
 USUAL_LOG_HZ = torch.tensor([6.2, 7.3, 7.8])
 
 
@@ -48,7 +49,7 @@ def _resonant_shapes() -> np.ndarray:
 
 def load_formants(model_folder: Path) -> FormantNetwork:
     network = FormantNetwork()
-    network.load_state_dict(load_file(model_folder / "formants.safetensors"))
+    network.load_state_dict(load_file(model_folder / FORMANTS_FILE))
     return network.requires_grad_(False)
 
 
@@ -68,4 +69,4 @@ def learn_formants(folder: Path, seed: int, measured: Path, steps: int) -> None:
         return (network(states[chosen]) - wanted[chosen]).abs().mean()
 
     train("formants", network, loss, Schedule(steps, rate=5e-3, weight_decay=0.05, seed=seed), folder / "checkpoint")
-    save_file(network.state_dict(), folder / "formants.safetensors")
+    save_file(network.state_dict(), folder / FORMANTS_FILE)

@@ -88,9 +88,7 @@ class Augmenter:
             # A low voice samples its formants finely enough to be given other harmonics.
             warp = random.uniform(1.05, 1.42)
             wanted_hz = np.interp(warp, (1, 1.17, 1.35), (125, 210, 245)) * np.exp(random.normal(0.04, 0.2))
-            steps = np.searchsorted(_PITCHES_HZ, pitch_hz.numpy() * (wanted_hz / warp / usual_hz)).clip(
-                0, len(_PITCHES_HZ) - 1
-            )
+            steps = np.searchsorted(_PITCHES_HZ[:-1], pitch_hz.numpy() * (wanted_hz / warp / usual_hz))
             noisy = torch.tensor(np.clip((BIN_HZ / 5000) ** 2 + np.exp(random.uniform(-6.5, -3.5)), 0, 1)).float()
             harmonics = (spectra @ self.blur) * torch.lerp(self.combs[steps], torch.ones(1), noisy)
             spectra = torch.where(pitch_hz[:, None] > 0, harmonics, spectra)
@@ -102,19 +100,18 @@ class Augmenter:
     def _echo(bands: Tensor, random: np.random.Generator) -> Tensor:
         """Add a room's decay to (T, 40)."""
         lag_s = (torch.arange(len(bands))[:, None] - torch.arange(len(bands))) * FRAME_S
-        decay = torch.exp((-13.8 * lag_s.clamp(min=0) / random.uniform(0.12, 0.65)).clamp(min=-40)) * torch.where(
-            lag_s == 0, 0.4, (lag_s > 0).float()
-        )
+        decay = torch.exp((-13.8 * lag_s.clamp(min=0) / random.uniform(0.12, 0.65)).clamp(min=-40))
+        decay *= torch.where(lag_s == 0, 0.4, (lag_s > 0).float())
         # An echo's phases are random, so its power scatters, most in the narrow bands and in ways that last.
-        scatter = torch.exp(
-            (0.75 * torch.randn_like(bands) + 0.5 * torch.randn(BANDS)) * torch.linspace(1, 0.35, BANDS)
-        )
+        strays = 0.75 * torch.randn_like(bands) + 0.5 * torch.randn(BANDS)
+        scatter = torch.exp(strays * torch.linspace(1, 0.35, BANDS))
         wet = 1 / (1 + 10 ** (random.uniform(-10, 12) / 10))
         return (1 - wet) * bands + wet * (decay / decay[:, 0].sum()) @ bands * scatter
 
-    def _noise(self, count: int, kinds: tuple[int, int], random: np.random.Generator) -> Tensor:
-        sound = self.noises[random.integers(*kinds)]
-        return sound[(torch.arange(count) + int(random.integers(len(sound)))) % len(sound)]
+    def _noise(self, count: int, kinds: int, random: np.random.Generator) -> Tensor:
+        """Band power (T, 40) at 0 dB, of one of the bank's first sounds."""
+        sound = self.noises[random.integers(kinds)]
+        return sound[(torch.arange(count) + int(random.integers(len(sound)))) % len(sound)] * _FULL_SCALE
 
     def _lane(self, kind: str, count: int, random: np.random.Generator) -> tuple[Tensor, ...]:
         gain_db = random.uniform(-42, 10) if random.random() < 0.5 else random.normal(0, 6)
@@ -122,11 +119,8 @@ class Augmenter:
             states, active, trust = torch.tensor(rest()).repeat(count, 1), torch.zeros(count), torch.ones(count)
             sounds = torch.full((count, 2), UNNAMED)
             level_db = random.uniform(-95, -10)
-            noise = self._noise(count, (0, len(self.noises)), random) * 10 ** (level_db / 10) * _FULL_SCALE
-            bands = (
-                noise
-                + self._noise(count, (0, BACKGROUNDS), random) * 10 ** (random.uniform(-130, -55) / 10) * _FULL_SCALE
-            )
+            bands = self._noise(count, len(self.noises), random) * 10 ** (level_db / 10)
+            bands += self._noise(count, BACKGROUNDS, random) * 10 ** (random.uniform(-130, -55) / 10)
         else:
             clips = self.clips[kind]
             frames, heard = torch.tensor(self._frames(kind, count, random)).T
@@ -137,10 +131,7 @@ class Augmenter:
             quiet = random.random() < 0.6
             clear_db = random.uniform(35, 60 if kind == "speech" else 110) if quiet else random.uniform(10, 38)
             level_db = _CLIP_DB + gain_db - clear_db
-            bands = (
-                bands * 10 ** (gain_db / 10)
-                + self._noise(count, (0, BACKGROUNDS), random) * 10 ** (level_db / 10) * _FULL_SCALE
-            )
+            bands = bands * 10 ** (gain_db / 10) + self._noise(count, BACKGROUNDS, random) * 10 ** (level_db / 10)
         # In speech, confidence follows how clear of the noise it is; outside speech, how quiet the noise is.
         states[:, column("confidence")] = float(np.interp(level_db, (-60, -40), (1, 0)))
         if kind != "noise":
@@ -151,9 +142,8 @@ class Augmenter:
         response /= 1 + (np.exp(random.uniform(2.5, 5.6)) / _BAND_HZ) ** 4
         if random.random() < 0.17:
             cutoff_hz = random.choice([3900, 3700, random.uniform(3400, 7600), 7200])
-            response *= 1 / (1 + (_BAND_HZ / cutoff_hz) ** random.choice([12, 20, 60, 120])) + 10 ** random.uniform(
-                -11, -5
-            )
+            passed = 1 / (1 + (_BAND_HZ / cutoff_hz) ** random.choice([12, 20, 60, 120]))
+            response *= passed + 10 ** random.uniform(-11, -5)
         bands = bands * torch.tensor(response).float()
         if random.random() < 0.5:  # the rounding noise of 16-bit sound
             bands = bands + torch.tensor(FILTERS.sum(0)) * 1.2e-8 * torch.exp(0.35 * torch.randn_like(bands))

@@ -33,26 +33,22 @@ class Clips:
     chance: Tensor  # of being drawn, relative to the others
 
     @staticmethod
-    def of(samples: np.ndarray, states: Tensor, active: Tensor, speaker: int = 0) -> "Clips":
+    def of(samples: np.ndarray, states: Tensor, active: Tensor, speaker: int) -> "Clips":
         """One clip of 16 kHz sound, cut to the frames that both it and the states have."""
         heard = analyse(samples, SAMPLE_RATE)
         count = min(len(states), len(heard.mfcc))
         gain = 10 ** ((_SPEECH_DB - np.percentile(heard.level_db, 85)) / 10)
-        spectra = torch.tensor(power_spectra(samples)[:count] * gain).bfloat16()
-        own = (
-            torch.tensor(heard.pitch_hz[:count]),
-            states[:count],
-            active[:count],
-            torch.ones(count),
-            torch.zeros(count),
-        )
         return Clips(
-            spectra,
-            *own,
-            torch.full((count, 2), UNNAMED),
-            torch.tensor([count]),
-            torch.tensor([speaker]),
-            torch.tensor([float(count)]),
+            spectra=torch.tensor(power_spectra(samples)[:count] * gain).bfloat16(),
+            pitch_hz=torch.tensor(heard.pitch_hz[:count]),
+            states=states[:count],
+            active=active[:count],
+            trust=torch.ones(count),
+            steady=torch.zeros(count),
+            sounds=torch.full((count, 2), UNNAMED),
+            frames=torch.tensor([count]),
+            speaker=torch.tensor([speaker]),
+            chance=torch.tensor([float(count)]),
         )
 
     @staticmethod

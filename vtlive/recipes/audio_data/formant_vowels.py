@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import stft
 
 from vtlive.audio.mfcc import HOP, SAMPLE_RATE
-from vtlive.learn.networks.geometry import column, state_ranges
+from vtlive.learn.networks.geometry import STATE_HIGH, STATE_LOW, column
 from vtlive.learn.teacher.blend import Teacher
 from vtlive.learn.teacher.formant_network import FormantNetwork, load_formants
 from vtlive.learn.teacher.prior import rest
@@ -38,12 +38,9 @@ def off_target(held: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A state near one of the held ones, or on the way to another, or a little beyond it."""
     one, other = held[random.choice(len(held), 2, replace=False)]
     state = one + (other - one) * (random.uniform(-0.1, 0.5) if random.random() < 0.6 else random.normal(0, 0.08))
-    stray = random.multivariate_normal(
-        np.zeros(SHAPE), vowel_spread(torch.tensor(held)).double().numpy(), method="eigh"
-    )
-    state[:SHAPE] += 0.3 * stray
-    _, low, high = state_ranges()
-    return np.clip(state, low.numpy(), high.numpy())
+    spread = vowel_spread(torch.tensor(held)).double().numpy()
+    state[:SHAPE] += 0.3 * random.multivariate_normal(np.zeros(SHAPE), spread, method="eigh")
+    return np.clip(state, STATE_LOW, STATE_HIGH)
 
 
 def wander(count: int, width: float, random: np.random.Generator) -> np.ndarray:
@@ -63,38 +60,29 @@ def _resonate(
     at, frames = np.arange(len(voice) * HOP) / HOP, np.arange(len(voice))
     pitch = np.interp(at, frames, pitch_hz) * (1 + random.uniform(0, 0.008) * wander(len(at), 40, random))
     half_phase = np.pi * (np.cumsum(pitch / SAMPLE_RATE) % 1) + 1e-6
-    pulses = (np.sin((2 * np.floor(7900 / pitch) + 1) * half_phase) / np.sin(half_phase) - 1) * np.sqrt(
-        pitch / SAMPLE_RATE
-    )
-    sources = np.stack(
-        [pulses * np.interp(at, frames, voice), random.standard_normal(len(at)) * np.interp(at, frames, breath)]
-    )
+    harmonics = np.floor(7900 / pitch)
+    pulses = (np.sin((2 * harmonics + 1) * half_phase) / np.sin(half_phase) - 1) * np.sqrt(pitch / SAMPLE_RATE)
+    noise = random.standard_normal(len(at))
+    sources = np.stack([pulses * np.interp(at, frames, voice), noise * np.interp(at, frames, breath)])
     voiced, breathed = stft(sources, nperseg=2 * HOP, nfft=4 * HOP)[2].astype(np.complex64)[..., : len(voice)]
 
-    higher = (np.array([3450.0, 4450, 5500, 6500, 7500, 8500, 9500]) * np.exp(random.normal(0, 0.04, 7)))[
-        : random.integers(1, 8)
-    ]
+    higher = np.array([3450.0, 4450, 5500, 6500, 7500, 8500, 9500]) * np.exp(random.normal(0, 0.04, 7))
+    higher = higher[: random.integers(1, 8)]
     centres = size * np.c_[formants_hz, np.maximum(higher, formants_hz[:, 2:] + 350 * np.arange(1, len(higher) + 1))]
-    widths = (45 + 0.028 * centres + 4e-6 * centres**2) * np.exp(
-        random.normal(0.1, 0.3) + random.normal(0, 0.25, centres.shape[1])
-    )
+    damping = np.exp(random.normal(0.1, 0.3) + random.normal(0, 0.25, centres.shape[1]))
+    widths = (45 + 0.028 * centres + 4e-6 * centres**2) * damping
     hz, response = _HZ[:, None].astype(np.float32), np.ones(voiced.shape, np.complex64)
     for centre, width in zip(centres.T.astype(np.float32), widths.T.astype(np.float32), strict=True):
         response *= centre**2 / (centre**2 - hz**2 + 1j * hz * width)
     # The resonances left out would have lifted the top of the spectrum: put back some of that.
     quarter_hz = 500 * size
-    missing = (np.pi**2 / 8 - np.sum(1 / np.arange(1, 2 * centres.shape[1], 2) ** 2)) * (
-        np.minimum(hz, centres[0, -1]) / quarter_hz
-    ) ** 2
+    left_out = np.pi**2 / 8 - np.sum(1 / np.arange(1, 2 * centres.shape[1], 2) ** 2)
+    missing = left_out * (np.minimum(hz, centres[0, -1]) / quarter_hz) ** 2
     response *= np.exp(missing * random.uniform(0.75, 1.0))
-    glottal = (
-        1
-        / (1 + 1j * hz / (pitch_hz.mean() * random.uniform(0.6, 2.5)))
-        / (1 + 1j * hz / np.exp(random.uniform(6.8, 9.5)))
-    )
-    filtered = response * (
-        voiced * glottal + breathed * 0.25 * (hz / 700) ** 2 / (1 + (hz / 700) ** 2) / (1 + hz / 1500)
-    )
+    low_corner_hz, high_corner_hz = pitch_hz.mean() * random.uniform(0.6, 2.5), np.exp(random.uniform(6.8, 9.5))
+    glottal = 1 / (1 + 1j * hz / low_corner_hz) / (1 + 1j * hz / high_corner_hz)
+    hiss = breathed * 0.25 * (hz / 700) ** 2 / (1 + (hz / 700) ** 2) / (1 + hz / 1500)
+    filtered = response * (voiced * glottal + hiss)
     # Filtering lengthens each piece, so they are added at their full length rather than windowed again.
     pieces = np.fft.irfft(filtered, axis=0).T.reshape(len(voice), 4, HOP)
     sound = np.zeros((len(voice) + 3, HOP))
@@ -107,24 +95,20 @@ def _resonate(
 def _clip(held: np.ndarray, formants: FormantNetwork, random: np.random.Generator, speaker: int) -> Clips:
     longest = 300 if random.random() < 0.12 else 30
     lengths = np.exp(random.uniform(np.log(5), np.log(longest), random.choice([1, 1, 2, 2, 3, 4]))).astype(int) + 3
-    before, breathy, after = (
-        random.integers(4, 25),
-        random.choice([0, int(random.integers(3, 9))]),
-        random.integers(18, 30),
-    )
+    before = random.integers(4, 25)
+    breathy = random.choice([0, int(random.integers(3, 9))])
+    after = random.integers(18, 30)
     voiced = np.repeat([0.0, 1.0, 0.0], [before + breathy, lengths.sum(), after])
     lengths[0] += before + breathy
     lengths[-1] += after
-    path = gaussian_filter1d(
-        np.repeat([off_target(held, random) for _ in lengths], lengths, 0), random.uniform(1.5, 4), axis=0
-    )
+    steps = np.repeat([off_target(held, random) for _ in lengths], lengths, 0)
+    path = gaussian_filter1d(steps, random.uniform(1.5, 4), axis=0)
     count, onset, offset = len(path), before, len(path) - after
 
     pitch_hz = np.exp(random.uniform(np.log(75), np.log(480)))
     # Higher voices mostly come from smaller speakers, but anyone may sing high.
-    size = np.clip(
-        np.interp(pitch_hz, (110, 200, 245, 480), (1, 1.16, 1.28, 1.32)) * np.exp(random.normal(0, 0.06)), 0.88, 1.5
-    )
+    usual_size = np.interp(pitch_hz, (110, 200, 245, 480), (1, 1.16, 1.28, 1.32))
+    size = np.clip(usual_size * np.exp(random.normal(0, 0.06)), 0.88, 1.5)
     size = random.uniform(0.95, 1.3) if random.random() < (0.4 if pitch_hz > 290 else 0.1) else size
     lively = random.choice([0, 0.3, 1, 1])
     vibrato = random.choice([0, 0, 0.025]) * np.sin(np.arange(count) * random.uniform(0.5, 0.75))

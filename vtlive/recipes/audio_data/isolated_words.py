@@ -33,10 +33,8 @@ def as_words(clips: Clips, first: int, end: int, random: np.random.Generator) ->
         ends = edges[(edges >= start + _SHORTEST) & (edges <= start + _LONGEST)]
         clean = ends[np.isin(manner[ends - 1], (_RELEASE, _FRICATIVE)) | np.isin(manner[ends], (_PAUSE, _STOP))]
         if len(clean):
-            word, hush = (
-                np.arange(int(start), int(random.choice(clean))),
-                random.choice(silence, random.integers(10, 28)),
-            )
+            word = np.arange(int(start), int(random.choice(clean)))
+            hush = random.choice(silence, random.integers(10, 28))
             held = random.integers(2, _POISED + 1)
             labels = np.r_[hush[:-held], [start] * held, word, [word[-1]] * _POISED]
             words.append(np.c_[labels, np.r_[hush, word, random.choice(silence, _POISED)]])

@@ -1,5 +1,7 @@
 """Sounds that are not speech: what is behind a speaker, and what should leave the picture at rest."""
 
+from functools import cache
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -27,13 +29,11 @@ def _hiss(random: np.random.Generator) -> np.ndarray:
 
 def _partials(pitch_hz: float | np.ndarray, time_s: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
     phase = (2 * np.pi * np.cumsum(np.broadcast_to(pitch_hz, time_s.shape)) / SAMPLE_RATE) % (2 * np.pi)
-    numbers = np.arange(
-        1, min(int(random.integers(1, most + 1)), int(7900 / np.max(pitch_hz))) + 1, random.choice([1, 1, 2])
-    )
+    highest = min(int(random.integers(1, most + 1)), int(7900 / np.max(pitch_hz)))
+    numbers = np.arange(1, highest + 1, random.choice([1, 1, 2]))
     sizes = numbers ** -random.uniform(0.5, 2) * np.exp(random.normal(0, random.choice([0, 0.6]), len(numbers)))
-    return sizes @ np.sin(
-        np.outer(numbers, phase).astype(np.float32) + random.uniform(0, 6, (len(numbers), 1)).astype(np.float32)
-    )
+    offsets = random.uniform(0, 6, (len(numbers), 1)).astype(np.float32)
+    return sizes @ np.sin(np.outer(numbers, phase).astype(np.float32) + offsets)
 
 
 def _hum(random: np.random.Generator) -> np.ndarray:
@@ -47,9 +47,8 @@ def _intruder(random: np.random.Generator) -> np.ndarray:
     kind, sound = random.integers(4), np.zeros(len(_TIME_S))
     if kind == 0:
         glide = np.repeat(wander(FRAMES, 25, random), HOP) * random.choice([0, 0.1, 0.5])
-        return _partials(
-            np.minimum(np.exp(random.uniform(5.3, 8.3) + glide), 7000), _TIME_S, random.choice([1, 1, 12]), random
-        )
+        pitch_hz = np.minimum(np.exp(random.uniform(5.3, 8.3) + glide), 7000)
+        return _partials(pitch_hz, _TIME_S, random.choice([1, 1, 12]), random)
     for start in random.integers(len(sound) - 100, size=random.integers(6, 40)):
         time_s = _TIME_S[: min(len(sound) - start, 12000)]
         if kind == 1:
@@ -61,6 +60,7 @@ def _intruder(random: np.random.Generator) -> np.ndarray:
     return sound
 
 
+@cache
 def noise_bank(seed: int) -> Tensor:
     """Mel band power, (sounds, frames, 40), each sound with a mean total of 1."""
     random = np.random.default_rng(seed)

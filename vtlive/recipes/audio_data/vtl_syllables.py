@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from vtlive.audio.mfcc import SAMPLE_RATE
 from vtlive.audio.resample import resample
 from vtlive.learn import vtl
-from vtlive.learn.networks.geometry import STATE_NAMES, column
+from vtlive.learn.networks.geometry import CLOSURES, column
 from vtlive.learn.teacher.blend import Teacher
 from vtlive.learn.teacher.prior import rest
 from vtlive.learn.vtl import SHAPE
@@ -34,9 +34,9 @@ CONSONANTS = {
 def consonant(symbol: str, context: np.ndarray) -> np.ndarray:
     """A consonant's state, mixed from its shapes beside a, i and u by three shares."""
     name, gate, closed, _ = CONSONANTS[symbol]
-    state = np.zeros(len(STATE_NAMES))
+    state = rest().astype(float)
     state[:SHAPE] = context @ [vtl.stock(f"{name}({vowel})") for vowel in "aiu"]
-    state[[column(gate), column("GLO"), column("confidence")]] = closed, 5, 1
+    state[column(gate)] = closed
     return state
 
 
@@ -47,7 +47,7 @@ def _say(targets: np.ndarray, durations_s: np.ndarray, pitch_hz: float) -> tuple
     sounding = np.repeat([0.0, 1.0, 0.0], [silence, steps.sum(), silence])
     steps[[0, -1]] += silence
     held = np.repeat(targets.astype(float), steps, 0)
-    closed = held[:, [column(gate) for gate in ("lips", "tip", "body")]].max(1) > 0
+    closed = held[:, CLOSURES].max(1) > 0
     path = gaussian_filter1d(held, 0.028 / STEP_S, axis=0)
     # Smoothing must not undo a constriction, so the consonant's own shape takes over while it lasts.
     for target, end, length in zip(targets, np.cumsum(steps), steps, strict=True):
@@ -86,9 +86,8 @@ def _clip(held: np.ndarray, random: np.random.Generator, speaker: int) -> Clips:
             durations.append(random.uniform(0.06, 0.16))
         targets.append(vowel)
         durations.append(random.uniform(0.16, 0.33))
-    samples, states, active = _say(
-        np.array(targets), np.array(durations), np.exp(random.uniform(np.log(90), np.log(240)))
-    )
+    pitch_hz = np.exp(random.uniform(np.log(90), np.log(240)))
+    samples, states, active = _say(np.array(targets), np.array(durations), pitch_hz)
     return Clips.of(samples, torch.tensor(states), torch.tensor(active), speaker)
 
 
