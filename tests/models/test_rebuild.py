@@ -133,6 +133,8 @@ def test_bad_input_is_named_before_any_work(tmp_path):
         (tmp_path / "data/speech/utterances.jsonl").write_text(text)
         assert error in rebuild("all --out new --data data")
     assert "speakers JW1" in rebuild("phonemes --out new --data data --leave-out JW2")
+    (tmp_path / "data/speech/a.wav").touch()
+    assert "need every vowel" in rebuild("norms --out new --data data")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data", "file", "trained"]
 
 

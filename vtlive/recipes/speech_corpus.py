@@ -1,5 +1,6 @@
 """The corpus of real speech with phone timings."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -66,4 +67,4 @@ def speech_files(data: Path) -> list[Path]:
 
 def spread_out(files: Sequence[SpeechFile], most: int) -> Sequence[SpeechFile]:
     """At most so many, from all through the corpus."""
-    return files[:: -(-len(files) // most)]
+    return files[:: math.ceil(len(files) / most) or 1]

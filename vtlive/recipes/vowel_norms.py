@@ -16,6 +16,7 @@ from vtlive import FRAME_S
 from vtlive.audio.analysis import analyse
 from vtlive.audio.file import read_audio
 from vtlive.audio.mfcc import SAMPLE_RATE, power_spectra
+from vtlive.errors import VtliveError
 from vtlive.recipes.speech_corpus import SpeechFile, read_speech, speech_files, spread_out
 from vtlive.recipes.stages import Run, Size
 from vtlive.studio.norms import FORMAT_VERSION, SHIFTS, VOWELS, StoredNorms, context, measure_vowel
@@ -53,6 +54,8 @@ def _choose(utterances: Sequence[SpeechFile]) -> list[tuple[SpeechFile, list[Tok
         speakers[utterance.speaker].append((utterance, tokens))
     chosen = [pair for own in speakers.values() for pair in own[:_A_SPEAKER]]
     native = [token for utterance, tokens in chosen if not utterance.learner for token in tokens]
+    if lacking := [name for at, name in enumerate(VOWELS) if sum(token.vowel == at for token in native) < 2]:
+        raise VtliveError(f"the norms need every vowel from LibriSpeech's speakers, and lack {' '.join(lacking)}")
     least_ms = [sorted(t.duration_ms for t in native if t.vowel == v)[-_A_VOWEL:][0] for v in range(len(VOWELS))]
     return [(each, [t for t in tokens if t.duration_ms >= least_ms[t.vowel]]) for each, tokens in chosen]
 
