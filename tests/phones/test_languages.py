@@ -19,33 +19,40 @@ from vtlive.phones.voices import VOICES
 WORDS = {
     "ru": """мать m a tʲ, щи ɕː i, жить ʐ ɨ tʲ, цирк t͡s ɨ r k, чай t͡ɕ a j, молоко m ə ɫ ɐ k o, люблю lʲ ʉ b lʲ ʉ,
         соль s o lʲ, только t o lʲ k ə, день dʲ e nʲ, кровь k r o fʲ, дверь d vʲ e rʲ, семья sʲ ɪ mʲ j a,
-        язык j ɪ z ɨ k, съезд s j e s t, мышь m ɨ ʂ, 0 n o lʲ, 7 sʲ e mʲ""",
+        язык j ɪ z ɨ k, съезд s j e s t, мышь m ɨ ʂ, 0 n o lʲ, 7 sʲ e mʲ, красная k r a s n ə j ə, моя m ɐ j a,
+        объявление ɐ b j ɪ v lʲ e nʲ ɪ j ɪ, часовой t͡ɕ ɪ s ɐ v o j, Еще j ɪ ɕː ɵ, пошел p ɐ ʂ o ɫ, все f sʲ e""",
     "pl": """szczęście ʂ t͡ʂ ɛ ɲ ɕ t͡ɕ ɛ, cześć t͡ʂ ɛ ɕ t͡ɕ, rzeka ʐ ɛ k a, trzy t ʂ ɨ, czy t͡ʂ ɨ, dzwon d͡z v ɔ n,
         dźwięk d͡ʑ v j ɛ ŋ k, kiedy kʲ ɛ d ɨ, nie ɲ ɛ""",
     "zh": """你好 n i x aʊ, 是 ʂ ɻ̩, 吃 ʈ͡ʂʰ ɻ̩, 学 ɕ ɥ ɛ, 日 ʐ ɻ̩, 四 s ɹ̩, 中国 ʈ͡ʂ ʊ ŋ k w o, 去 t͡ɕʰ y, 天 tʰ j ɛ n,
-        月 ɥ ɛ, 喝 x ɤ""",
-    "hi": """टमाटर ʈ ə m aː ʈ ə ɾ, भारत bʰ aː ɾ ə t, लड़का l ə ɽ k aː, पढ़ना p ə ɽʱ ə n aː, पक्का p ə kː aː,
-        छोटा tʃʰ oː ʈ aː, पट्टी p ə ʈː i, हाँ h ã""",
+        月 ɥ ɛ, 喝 x ɤ, 女儿 n y ə ɻ, 我儿子 w o ə ɻ t͡s ɹ̩""",
+    "hi": """टमाटर ʈ ə m aː ʈ ə ɾ, भारत bʰ aː ɾ ə t, लड़का l ə ɽ k aː, पढ़ना p ə ɽʱ n aː, पक्का p ə kː aː,
+        छोटा tʃʰ oː ʈ aː, पट्टी p ə ʈː i, हाँ h ã, आँख ãː kʰ, पहला p ə h l aː, महल m ə h ə l,
+        ऩ n ə, ज़रूर z ə ɾ uː ɾ""",
     "ar": """صباح sˤ a b aː ħ, قلب q a l b, عين ʕ a j n, حب ħ u bː, ضرب dˤ a r b, ظهر ðˤ u h r, ذهب ð a h a b,
         طَالِب tˤ ɑː l i b""",
     "yue": "香港 h œː ŋ k ɔː ŋ, 食飯 s ɪ k̚ f aː n",
-    "vi": "thức tʰ ɨ k, ba ɓ aː",
-    "it": "pizza p i t͡sː a, terra t ɛ rː a",
-    "pt": "mundo m ũ d ʊ, não n ɐ̃ ʊ̃, carta k a ɾ t ɐ",
-    "pt-BR": "leite l eɪ tʃ i, sol s ɔ w",
+    "vi": "thức tʰ ɨ k, ba ɓ aː, việc v i ɛ k",
+    "it": """pizza p i t͡sː a, terra t ɛ rː a, cuore k w ɔ r e, paura p a u r a, anche a ŋ k e, figlio f i ʎː o,
+        azione a t͡sː j o n e""",
+    "pt": "mundo m ũ d ʊ, não n ɐ̃ ʊ̃, carta k a ɾ t ɐ, família f ɐ m i l j ɐ, azul ɐ z u ɫ",
+    "pt-BR": "leite l eɪ tʃ i, sol s ɔ w, filho f i ʎ ʊ, mulher m u ʎ ɛ ɾ, família f ɐ m i l j ɐ",
     "cs": "řeka r̝ e k a, hora ɦ o r a",
     "sk": "medzi m e d͡z i",
-    "sv": "kök ɕ øː k",
+    "sv": """kök ɕ øː k, barn b ɑː ɳ, bord b uː ɖ, kort k ɔ ʈ, gjort j uː ʈ, pärla p ɛ ɭ a, först f œ ʂ ʈ,
+        tårtbit t oː ʈ b iː t, stortå s t uː ʈ oː, torsdag t uː ʂ ɖ ɑː ɡ""",
     "fi": "kukka k u kː a, tuuli t uː l i",
     "hu": "magyar m ɒ ɟ ɒ r",
     "lt": "labas ɫ a b a s",
     "mk": "ќерка c e r k a",
     "ka": "წყალი t͡sʼ qʼ a l i",
     "ky": "жол dʒ o l, тоо t oː",
-    "fa": "قلب ɢ æ l b",
+    "fa": "قلب ɢ æ l b, مُعَلِّم m o ʔ æ l l e m",
     "ml": "മഴ m ɐ ɻ ɐ",
     "te": "ఎడమ j e ɖ a m a",
-    "ur": "لڑکا l ə ɽ k aː",
+    "ur": "لڑکا l ə ɽ k aː, مُحَبَّت m ʊ h a bː a t, اچّھا a tʃ tʃʰ aː",
+    "nl": "erwt ɛ r t",
+    "en-gb": "value v æ l j uː, milk m ɪ ɫ k",
+    "fr": "trouer t ʁ u e, trois t ʁ w a",
     "en": "ﬁne f aɪ n, π p aɪ, but\xadter b ʌ ɾ ɚ",
     "de": "π p i",
 }
@@ -60,6 +67,36 @@ def symbols(text, language, rate=2.5):
 def test_words_have_their_standard_phones(language):
     for word, *phones in map(str.split, unicodedata.normalize("NFC", WORDS[language]).split(",")):
         assert symbols(word, language) == phones, word
+
+
+VOWELLED_ARABIC = """
+    سُكَّر sˈukːar
+    مُعَلِّم muʕˈallim
+    الشَّمْس ʔaʃʃˈams
+    السَّلَامُ ʔassalˈaːmu
+    اللّٰه ʔallˈaːh
+    بِالسَّيَّارَة bissajːˈaːra
+    بِالْكِتَاب bilkitˈaːb
+    الْقَمَر alqˈamar
+    الرَّجُل ʔarrˈadʒul
+    وَالِد wˈaːlid
+    بَيْت bˈajt
+    بُيُوت bujˈuːt
+    أَوَّل ʔˈawːal
+    هِيَ hˈija
+    قُوَّة qˈuwːa
+    حَارّ ħˈaːrr
+    شُكْراً ʃˈukran
+    كَتَبُوا kˈatabuː
+    مَدْرَسَة mˈadrasa
+"""
+
+
+@pytest.mark.parametrize(("word", "ipa"), [line.split() for line in VOWELLED_ARABIC.strip().splitlines()])
+def test_vowelled_arabic_is_read_with_the_shadda_before_or_after_its_vowel(word, ipa):
+    normal = unicodedata.normalize("NFC", word)
+    for text in {normal, re.sub("([\u064b-\u0650])\u0651", "\u0651\\1", normal)}:
+        assert speak(text, "ar", 2.5).transcription == ipa
 
 
 @pytest.mark.parametrize(("text", "language"), [("щи и чай", "ru"), ("吃饭", "zh"), ("cześć", "pl"), ("बच्चा", "hi")])
@@ -101,6 +138,11 @@ def test_slow_speech_has_no_pause_between_vowels():
         ("їжа", "ru", "letter yi"),
         ("nǐ hǎo", "zh", "latin"),
         ("兄", "zh", "'兄'.*another language"),
+        ("你在哪儿", "zh", "'哪儿'.*erhua"),
+        ("一点儿", "zh", "'点儿'.*erhua"),
+        ("好玩儿", "zh", "'玩儿'.*erhua"),
+        ("這兒", "zh", "erhua"),
+        ("سكّر", "ar", "vowel marks"),
         ("مرحبا", "ar", "vowel marks"),
         ("ng'ombe", "sw", "write ng"),
     ],

@@ -38,7 +38,7 @@ class TimedLabels(NamedTuple):
 def read_aloud(text: str, language: str, rate: float) -> tuple[np.ndarray, list[TimedLabels]]:
     """Float32 samples (N,), and the sounds in them."""
     voice = voice_for(language)
-    text = _in_letters_of(voice, text, language)
+    text = _respelled(_in_letters_of(voice, text, language), voice, language)
     samples, starts = synthesize(text, voice.name, rate)
     _refuse_other_languages(starts, voice, language)
     if voice.long_phones:
@@ -74,6 +74,14 @@ def _in_letters_of(voice: EspeakVoice, text: str, language: str) -> str:
             reason = f"its voice does not read {unicodedata.name(foreign[0][0], repr(foreign[0])).lower()}"
             raise _refusal(word, language, reason, "choose the text's --language")
     return text.translate(str.maketrans(plain))
+
+
+def _respelled(text: str, voice: EspeakVoice, language: str) -> str:
+    if voice.unsayable and (found := re.search(voice.unsayable[0], text)):
+        raise _refusal(found[0], language, *voice.unsayable[1:])
+    for pattern, replacement in voice.respellings:
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    return text
 
 
 def _refuse_other_languages(starts: list[PhoneStart], voice: EspeakVoice, language: str) -> None:
