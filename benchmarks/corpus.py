@@ -1,4 +1,4 @@
-"""vtlive against the methods of Ribeiro et al. (2022) on the USC-TIMIT contours: the tables of docs/evaluation.md.
+"""vtlive against the methods of Ribeiro et al. (2022) on the USC-TIMIT contours: the MRI figures of docs/figures.md.
 
     python benchmarks/corpus.py DATA/mri --work DIR [--epochs 300 50] [--start-from MODEL]
 

@@ -168,3 +168,14 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     write_wav(name, sweep(8000), 8000)
     assert len(read_audio(name)[0]) == 12000
+
+
+@pytest.mark.parametrize("suffix", ["mov", "mkv"])
+def test_sound_that_starts_late_in_a_video_keeps_its_time(tmp_path, suffix):
+    with av.open(tmp_path / f"a.{suffix}", "w") as container:
+        video, audio = container.add_stream("mpeg4", 10), container.add_stream("pcm_s16le", 16000, layout="mono")
+        picture = av.VideoFrame.from_ndarray(np.zeros((480, 640), np.uint8), "gray")
+        frame = av.AudioFrame.from_ndarray(sweep(16000)[None], "flt", "mono")
+        picture.pts, frame.sample_rate, frame.pts = 0, 16000, 8000
+        container.mux(video.encode(picture) + video.encode(None) + audio.encode(frame) + audio.encode(None))
+    np.testing.assert_allclose(read_audio(tmp_path / f"a.{suffix}")[0], np.pad(sweep(16000), (8000, 0)), atol=1e-4)

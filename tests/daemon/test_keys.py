@@ -10,7 +10,7 @@ import zmq
 from vtlive.daemon.address import SharedKey
 from vtlive.daemon.catalogue import Catalogue
 from vtlive.daemon.client import Address, Client, NoDaemonError, Subscriber
-from vtlive.daemon.curve import make_keys
+from vtlive.daemon.keys import make_keys
 from vtlive.daemon.private import ANY_PORT, PrivateDaemon
 from vtlive.daemon.server import Server
 from vtlive.errors import VtliveError

@@ -14,11 +14,12 @@ from vtlive.audio.analysis import analyse
 from vtlive.audio.file import write_wav
 from vtlive.audio.microphone import Microphone
 from vtlive.audio.speaker import Playback
+from vtlive.audio.stretch import stretch, stretch_blocks
 from vtlive.daemon.client import Client, join_frames
 from vtlive.daemon.playback import play_phones, play_source
 from vtlive.daemon.private import PrivateDaemon
 from vtlive.engine import Frames, animate
-from vtlive.engine.retime import Retimer, stretch, stretch_blocks
+from vtlive.engine.retime import Retimer
 from vtlive.files.source import open_source
 from vtlive.phones import TimedPhone, parse_phone
 

@@ -17,7 +17,7 @@ from vtlive.daemon.private import PrivateDaemon
 from vtlive.daemon.wire import decode_frame, encode_frame
 from vtlive.engine import Frames, animate, load_model
 from vtlive.errors import VtliveError
-from vtlive.tract import ARTICULATORS, SIGNALS, TRACT_VARIABLES
+from vtlive.tract import ARTICULATORS, TRACT_VARIABLES
 
 PHONES = [("HH", 60), ("AH0", 70.5), ("L", 80), ("OW1", 150)]
 
@@ -43,7 +43,7 @@ def test_frames_follow_the_contract_and_equal_replay(daemon):
     assert [(frame["index"], frame["time_s"]) for frame in frames] == [(k, k * 0.018) for k in range(len(frames))]
     assert tuple(frames[0]["tract_variables"]) == TRACT_VARIABLES
     assert set(frames[0]) == {
-        *SIGNALS,
+        *load_model("phonemes").signal_names,
         "stream",
         "index",
         "time_s",

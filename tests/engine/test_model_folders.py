@@ -6,8 +6,8 @@ import onnx
 import pytest
 
 from vtlive.engine import Frames, PhoneStream, load_model, replay_phones
-from vtlive.engine.description import CURRENT_INPUTS
 from vtlive.engine.model import SHIPPED
+from vtlive.engine.model_json import CURRENT_INPUTS
 from vtlive.errors import VtliveError
 from vtlive.phones import TimedPhone, parse_phone
 from vtlive.tract import ARTICULATORS, LANDMARKS

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -17,9 +18,11 @@ def test_a_file_is_replaced_only_when_asked_and_only_when_whole(tmp_path):
     with atomic_output(path) as partial:
         partial.write_text("first")
         assert not path.exists()
-    with pytest.raises(VtliveError, match="--overwrite"), atomic_output(path):
+    with pytest.raises(VtliveError, match="--overwrite"), atomic_output(path, ours=Path.is_file):
         pass
-    with pytest.raises(KeyboardInterrupt), atomic_output(path, overwrite=True) as partial:
+    with pytest.raises(VtliveError, match="did not make"), atomic_output(path, overwrite=True):
+        pass
+    with pytest.raises(KeyboardInterrupt), atomic_output(path, True, Path.is_file) as partial:
         partial.write_text("half")
         raise KeyboardInterrupt
     assert [each.read_text() for each in path.parent.iterdir()] == ["first"]

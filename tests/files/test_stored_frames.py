@@ -56,7 +56,7 @@ def test_channels_keep_their_names_from_a_recording_through_every_export(tmp_pat
             np.testing.assert_allclose(np.float32(found[name]), MOON.track(name), atol=1e-3)
 
 
-@pytest.mark.parametrize("name", ["=1+1", "a,b", "LA", "time_s", ""])
+@pytest.mark.parametrize("name", ["=1+1", "a,b", "LA", "time_s", "model", ""])
 def test_a_channels_name_must_be_fit_for_a_column(tmp_path, name):
     frames = replace(MOON, signal_names=(name, *MOON.signal_names[1:]))
     with pytest.raises(VtliveError, match="channels"):
@@ -115,3 +115,12 @@ def test_an_npz_at_another_rate_is_not_retimed(tmp_path):
     np.savez(tmp_path / "b.npz", **{**np.load(tmp_path / "a.npz"), "time_s": np.arange(len(MOON)) / 100})
     with pytest.raises(VtliveError, match="not 18 ms apart"):
         read_frames(tmp_path / "b.npz")
+
+
+def test_an_npz_with_a_users_own_array_is_theirs_and_still_opens(tmp_path):
+    path = tmp_path / "a.npz"
+    write_frames(path, [MOON], {})
+    np.savez(path, ratings=np.arange(3), **dict(np.load(path)))
+    with pytest.raises(VtliveError, match="did not make"):
+        write_frames(path, [MOON], {}, overwrite=True)
+    assert read_frames(path).phones == MOON.phones

@@ -3,6 +3,7 @@
 import importlib.util
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ assert lips_mm[2] < 0.5 < 5 < lips_mm[12]
 speech = speak("Hello there", "en")
 write_wav(Path("hello.wav"), speech.samples, speech.sample_rate)
 command = Path(sys.executable).with_name("vtlive")
+assert subprocess.check_output([command, "--version"], text=True) == f"vtlive {version('vtlive')}\n"
 subprocess.run([command, "replay", "hello.wav", "--out", "."], check=True)
 assert np.ptp(np.load("hello.npz")["tract_variables"][:, 0]) > 3
 subprocess.run([command, "render", "--say", "hello", "-o", "hello.mp4", "--size", "320x180"], check=True)

@@ -14,8 +14,8 @@ from safetensors.torch import load_file, save_file
 from vtlive.cli import main
 from vtlive.cli.rebuild import Shipped
 from vtlive.engine import load_model
-from vtlive.engine.description import Provenance
 from vtlive.engine.model import SHIPPED
+from vtlive.engine.model_json import Provenance
 from vtlive.learn.networks.encoders import AudioEncoder
 from vtlive.learn.networks.geometry import CLOSURES
 from vtlive.recipes import audio_model, stages

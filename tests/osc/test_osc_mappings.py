@@ -13,7 +13,7 @@ from running_daemon import wait_for
 
 from vtlive.daemon.osc.destinations import Destinations
 from vtlive.daemon.osc.mapping import PRESETS
-from vtlive.daemon.osc.signals import SENDABLE
+from vtlive.daemon.osc.sources import SENDABLE
 from vtlive.engine import Frames, animate, load_model
 from vtlive.errors import VtliveError
 

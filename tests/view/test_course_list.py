@@ -1,8 +1,8 @@
 import pytest
 
 from vtlive.errors import VtliveError
-from vtlive.view.video.course import read_course
 from vtlive.view.video.render_jobs import RenderJob
+from vtlive.view.video.video_list import read_course
 
 
 def read(tmp_path, text):

@@ -15,6 +15,7 @@ from vtlive.audio.file import write_wav
 from vtlive.cli import main
 from vtlive.engine import Frames, animate
 from vtlive.errors import VtliveError
+from vtlive.files.recording_format import Header, Pose, RecordWriter, SoundIn
 from vtlive.files.source import open_source
 from vtlive.view.look import Look
 from vtlive.view.painters.qpainter import blank_image, pixels
@@ -258,13 +259,19 @@ def test_only_what_render_wrote_is_replaced_and_only_until_it_is_edited(tmp_path
         assert file.read_bytes() == theirs
 
 
-def test_an_svg_of_the_first_release_is_ours(tmp_path):
-    (tmp_path / "a.svg").write_text(
-        '<?xml version="1.0" encoding="UTF-8" standalone="no"?>\n<svg width="8mm" height="8mm"\n viewBox="0 0 32 32"\n'
-        ' xmlns="http://www.w3.org/2000/svg" version="1.1">\n<title>The vocal tract</title>\n<desc>[m]</desc></svg>\n',
-        newline="",
+def test_a_video_of_a_recorded_voice_is_as_private_as_the_recording(tmp_path):
+    frames = animate([("a", 100)])
+    pose = Pose(
+        0, "audio", "", frames.contours[0].tobytes(), np.r_[frames.tract_variables[0], frames.signals[0]].tobytes()
     )
-    assert render("--ipa", "a", "-o", tmp_path / "a.svg", "--overwrite", *SMALL) == 0
+    writer = RecordWriter(tmp_path / "a.vtrec", Header("mic", frames.articulators), pose)
+    writer.append(SoundIn(0, 16000, np.full(288, 0.1, "<f4").tobytes()))
+    writer.close()
+    (tmp_path / "usual").touch()
+    assert render(tmp_path / "a.vtrec", "-o", tmp_path / "voice.mp4", *SMALL) == 0
+    assert render(tmp_path / "a.vtrec", "-o", tmp_path / "mute.mp4", "--mute", *SMALL) == 0
+    assert (tmp_path / "voice.mp4").stat().st_mode & 0o777 == 0o600
+    assert (tmp_path / "mute.mp4").stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
 def test_no_input_is_replaced_even_if_render_made_it(tmp_path, monkeypatch, capsys):

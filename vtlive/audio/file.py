@@ -27,6 +27,7 @@ AUDIO_SUFFIXES = SOUND_SUFFIXES | VIDEO_SUFFIXES
 _FORMATS = "wav,w64,aiff,caf,au,nistsphere,flac,mp3,ogg,mov,aac,matroska,avi,asf,amr"
 _STATE_THEIR_LENGTH = ("flac", "ogg", "mov")
 _BLOCK = 32768
+_LONGEST_LEAD_S = 3600
 _LOWEST_FILE_RATE = 2000
 _WIRING_SAMPLE_S = 5.0  # this much sound is enough to tell how the channels were wired
 _SOUND_POWER = 10 ** (-45 / 10)
@@ -38,10 +39,13 @@ class AudioFile:
     sample_rate: int  # the file's own, brought within 8 to 192 kHz
     duration_s: float | None  # what the header says; an estimate for some MP3s
     channels: int
+    lead_s: float = 0.0  # how long a video's picture runs before its sound starts; part of the duration
 
     def blocks(self) -> Iterator[np.ndarray]:
         """The sound from its start, as mono float32 blocks (N,). Damage raises VtliveError where it is met."""
         weights = self._channel_weights() if self.channels > 1 else None
+        for left in range(round(self.lead_s * self.sample_rate), 0, -_BLOCK):
+            yield np.zeros(min(left, _BLOCK), np.float32)
         for block in self._decode():
             yield block[:, 0] if weights is None else block @ weights
 
@@ -67,7 +71,7 @@ class AudioFile:
 
         with _container(self.path) as container:
             kind = container.format.name.split(",")[0]
-            stated = round(self.duration_s * self.sample_rate) if self.duration_s else None
+            stated = round((self.duration_s - self.lead_s) * self.sample_rate) if self.duration_s else None
             # AAC fills its last packet with silence, and only the header tells where the sound ends.
             end = stated if kind == "mov" else None
             convert = av.AudioResampler("flt", rate=self.sample_rate, frame_size=_BLOCK, threads=1)
@@ -132,6 +136,22 @@ def _frames(container: "InputContainer") -> Iterator["AudioFrame | None"]:
     yield None
 
 
+def _lead_s(container: "InputContainer") -> float:
+    """Times count from the first picture, as they do in a player. An album's cover is no picture."""
+    from av.stream import Disposition
+
+    pictures = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+    if not pictures:
+        return 0.0
+    sound_s, picture_s = (
+        float((stream.start_time or 0) * (stream.time_base or 0))
+        for stream in (container.streams.audio[0], pictures[0])
+    )
+    if sound_s - picture_s > _LONGEST_LEAD_S:
+        raise VtliveError("its sound starts over an hour after its picture; save the sound as WAV or FLAC")
+    return max(0.0, sound_s - picture_s)
+
+
 def open_audio(path: Path | str) -> AudioFile:
     """Read a file's header. `blocks()` then gives its sound in bounded memory."""
     path = Path(path)
@@ -143,9 +163,12 @@ def open_audio(path: Path | str) -> AudioFile:
             raise VtliveError("the file is damaged, or is not sound")
         if codec.sample_rate < _LOWEST_FILE_RATE:
             raise VtliveError(f"a sample rate of {codec.sample_rate} Hz is too low to hold speech")
-        duration_s = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
+        lead_s = _lead_s(container)
+        duration_s = (
+            lead_s + float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
+        )
         return AudioFile(
-            path, min(max(codec.sample_rate, LOWEST_RATE), HIGHEST_RATE), duration_s, codec.layout.nb_channels
+            path, min(max(codec.sample_rate, LOWEST_RATE), HIGHEST_RATE), duration_s, codec.layout.nb_channels, lead_s
         )
 
 

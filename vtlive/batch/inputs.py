@@ -106,7 +106,10 @@ def find_inputs(
                 kind = _kind_passed_over(match, suffixes if any_suffix else [match.suffix.lower()]) if globbed else ""
                 found[match] = Path(match.name), kind
         if all(kind for _, kind in found.values()):
-            problems.append(VtliveError(f"{argument}: " + ("no input found in it" if matches else "no such file")))
+            hint = "; to take files that were passed over, name them or give a glob" * bool(found)
+            problems.append(
+                VtliveError(f"{argument}: " + (f"no input found in it{hint}" if matches else "no such file"))
+            )
         for path in sorted(found, key=lambda path: real(path.parent) != path.parent.absolute()):  # links last
             name, kind = found[path]
             entry, absolute = real(path.parent) / path.name, Path(os.path.abspath(path))  # noqa: PTH100

@@ -9,6 +9,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
@@ -16,9 +17,23 @@ from vtlive.batch.stopping import unwinding_on_termination
 from vtlive.errors import VtliveError
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("vtlive", version("vtlive"))
+        raise typer.Exit
+
+
+def _vtlive(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Speech from the inside, live: phonemes or sound in, a moving vocal tract out."""
+
+
 def _commands() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback(help="Speech from the inside, live: phonemes or sound in, a moving vocal tract out.")(lambda: None)
+    app.callback()(_vtlive)
     for module in pkgutil.iter_modules(__path__):
         if not module.name.startswith("_"):
             app.command()(getattr(importlib.import_module(f"{__name__}.{module.name}"), module.name))

@@ -12,7 +12,7 @@ def keys(
     overwrite: Overwrite = False,
 ) -> None:
     """Make the CURVE keys that a daemon needs to serve other machines."""
-    from vtlive.daemon.curve import DAEMON, make_keys
+    from vtlive.daemon.keys import DAEMON, make_keys
 
     make_keys(folder, client, overwrite)
     print(f"Start, or restart, the daemon with   --keys {folder / DAEMON}")

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,9 @@ from vtlive.cli._options import Language, Lookahead
 
 
 def play(
-    file: Annotated[Path, Argument(metavar="FILE", help="An annotation, a sound, a recording or an npz of frames.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="An annotation, a sound, a recording, an npz or a fit folder.")
+    ],
     speed: Annotated[float, Option(metavar="FACTOR", help="0.25 is four times slower.")] = 1.0,
     loop: Annotated[bool, Option("--loop", help="Repeat until Ctrl-C.")] = False,
     mute: Mute = False,
@@ -34,6 +37,8 @@ def play(
 
     options = read_options(tier, alphabet, language, time_unit, phone_map, transcript)
     source = open_source(file, options)
+    if share_input and (speed != 1 or source.kind == "frames"):
+        print("vtlive: --share-input shares only phones or sound that are played at speed 1", file=sys.stderr)
     with Client(Address(events, frames, keys)) as client:
         play_source(
             client,

@@ -47,4 +47,6 @@ def record(
     if not recorder.length:
         raise VtliveError("no frames came, so nothing was written")
     shared = "with its input" if recorder.has_input else "without its input (its sender can use --share-input)"
-    print(f"{out}: {recorder.length * FRAME_S:.1f} s, {recorder.gaps or 'no'} gaps, {shared}")
+    print(
+        f"{out}: {recorder.length * FRAME_S:.1f} s, {recorder.gaps or 'no'} gap{'s' * (recorder.gaps != 1)}, {shared}"
+    )

@@ -60,8 +60,8 @@ def render(
     from vtlive.batch.progress import progress_bar
     from vtlive.view.look import Look
     from vtlive.view.video import VideoOptions
-    from vtlive.view.video.course import read_course
     from vtlive.view.video.render_jobs import ClipSource, RenderJob, plan_videos, render_job
+    from vtlive.view.video.video_list import read_course
 
     inputs = [ClipSource(file=file) for file in files or ()]
     inputs += [ClipSource(text=text) for text in say or ()] + [ClipSource(ipa=phones) for phones in ipa or ()]

@@ -10,7 +10,9 @@ ExportFormat = Literal["npz", "csv", "parquet"]
 
 
 def replay(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Annotations, sounds, folders or globs.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Annotations, sounds, stored frames, folders or globs.")
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write to.")],
     file_format: Annotated[ExportFormat, Option("--format", help="The kind of file to write.")] = "npz",
     variables_only: Annotated[bool, Option("--variables-only", help="Leave out the contours.")] = False,

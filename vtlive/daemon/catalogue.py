@@ -7,8 +7,8 @@ from vtlive import FRAME_MS
 from vtlive.daemon.protocol import ModelInfo, Options
 from vtlive.engine import Model, load_models
 from vtlive.engine.audio_stream import LIVE_LOOKAHEAD_MS
-from vtlive.engine.description import Kind
 from vtlive.engine.model import SHIPPED
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 from vtlive.phones import accent_of
 

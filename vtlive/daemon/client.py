@@ -15,8 +15,8 @@ from vtlive.daemon.protocol import LIMITS, Error, Message, Options, PhoneEvent, 
 from vtlive.daemon.sockets import DONTWAIT, EVENTS, POLLIN, POLLOUT, client_socket, connect
 from vtlive.daemon.subscriber import Subscriber
 from vtlive.daemon.wire import Frame, encode_frame, join_frames
-from vtlive.engine.description import Kind
 from vtlive.engine.frames import Frames
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 from vtlive.phones import TimedPhone, spell
 

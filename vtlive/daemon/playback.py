@@ -18,12 +18,13 @@ from vtlive import FRAME_S
 from vtlive.audio.devices import DeviceError
 from vtlive.audio.file import open_audio
 from vtlive.audio.speaker import Playback
+from vtlive.audio.stretch import stretch_blocks
 from vtlive.daemon import protocol
 from vtlive.daemon.client import Client
 from vtlive.daemon.protocol import FASTEST, SLOWEST
 from vtlive.engine import Frames
-from vtlive.engine.description import Kind
-from vtlive.engine.retime import Retimer, stretch_blocks
+from vtlive.engine.model_json import Kind
+from vtlive.engine.retime import Retimer
 from vtlive.errors import VtliveError
 from vtlive.phones import TimedPhone
 

@@ -15,13 +15,13 @@ from vtlive.audio.mfcc import RECIPE
 from vtlive.daemon import protocol
 from vtlive.daemon.address import Address
 from vtlive.daemon.catalogue import Catalogue
-from vtlive.daemon.curve import Authenticator
+from vtlive.daemon.keys import Authenticator
 from vtlive.daemon.protocol import LIMITS, AskStatus, Error, Hello, Limits, Message, Ok, Ping, Reply, Status, Welcome
 from vtlive.daemon.sockets import DONTWAIT, SNDMORE, Senders, bind, is_local
 from vtlive.daemon.streams import Streams
 from vtlive.daemon.wire import SharedInput, encode_frame, topic
 from vtlive.engine import Frames
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 
 _SWEEP_S = 0.25

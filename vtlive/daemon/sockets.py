@@ -9,7 +9,7 @@ import zmq
 from zmq.utils.monitor import parse_monitor_message
 
 from vtlive.daemon.address import SharedKey
-from vtlive.daemon.curve import lock_client
+from vtlive.daemon.keys import lock_client
 from vtlive.errors import VtliveError
 
 # Plain integers: pyzmq's enums cost a microsecond an operation.

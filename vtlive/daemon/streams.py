@@ -28,7 +28,7 @@ from vtlive.daemon.utterance import Utterance
 from vtlive.daemon.wire import SharedInput
 from vtlive.engine import Frames, Model, advance
 from vtlive.engine.audio_stream import push_sounds
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 
 _ORPHAN_S = 0.25  # the last messages of a sender that has left may still be on their way

@@ -11,7 +11,7 @@ import numpy as np
 from vtlive.daemon.protocol import LIMITS, InputMessage, Limits, Options
 from vtlive.daemon.wire import SharedInput
 from vtlive.engine import AudioStream, Frames, Model, Stream
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 
 BURST_FRAMES = 16  # a backlog is worked off in pieces this long, so that other streams keep their time

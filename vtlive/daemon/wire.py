@@ -11,8 +11,8 @@ from msgspec import Meta, Struct
 
 from vtlive import FRAME_S
 from vtlive.daemon.protocol import MALFORMED, PhoneEvent, Word, encode
-from vtlive.engine.description import Kind
 from vtlive.engine.frames import Frames
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 from vtlive.tract import ARTICULATORS, POINTS
 from vtlive.tract.channels import UNNAMED_SIGNALS, UNNAMED_VARIABLES, check_channel_names

@@ -8,7 +8,8 @@ import onnxruntime
 
 from vtlive import FRAME_MS
 from vtlive.audio.mfcc import COEFFICIENTS
-from vtlive.engine.description import (
+from vtlive.engine.frames import Frames
+from vtlive.engine.model_json import (
     CURRENT_INPUTS,
     FILE_NAME,
     Kind,
@@ -17,7 +18,6 @@ from vtlive.engine.description import (
     fingerprint,
     read_description,
 )
-from vtlive.engine.frames import Frames
 from vtlive.engine.weights import GRAPHS, check_weights
 from vtlive.errors import VtliveError
 from vtlive.tract import POINTS

@@ -107,7 +107,7 @@ def read_about(path: Path) -> dict[str, Any]:
     """What an output says made it; nothing if it is damaged, or no output of vtlive's."""
     try:
         if path.suffix == ".npz":
-            return FramesFile(path).about
+            return {} if (stored := FramesFile(path)).other_arrays else stored.about
         if path.suffix == ".parquet":
             return json.loads(import_extra("pyarrow.parquet", "parquet").read_schema(path).metadata[b"vtlive"])
         with path.open(encoding="utf-8-sig", newline="") as file:

@@ -166,6 +166,8 @@ class FramesFile:
                 "phones": (),
                 "gap": (),
             }
+            ours = {*shapes, *self.about, "time_s", "articulators", "tract_variable_names", "signal_names"}
+            self.other_arrays = arrays.keys() - ours  # which a user has added
             for name in shapes.keys() & arrays.keys():
                 array = arrays[name]
                 if not self.length or array.shape != (self.length, *shapes[name]):
@@ -198,7 +200,8 @@ class FramesFile:
 
 def is_frames_file(path: Path) -> bool:
     try:
-        return "format_version" in FramesFile(path).about
+        file = FramesFile(path)
+        return "format_version" in file.about and not file.other_arrays
     except (VtliveError, OSError):
         return False
 

@@ -22,14 +22,14 @@ _ABANDONED_S = 7 * 86400  # after which another machine's partial file has no wr
 _LEFT_BY_SYSTEMS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
-def refuse_existing(path: Path, overwrite: bool = False, ours: Ours = Path.is_file) -> None:
-    """By default any file may be replaced, which is right only where a save dialog has asked, or in a work folder."""
+def refuse_existing(path: Path, overwrite: bool = False, ours: Ours | None = None) -> None:
+    """Without `ours`, nothing is replaced. `Path.is_file` is right only where a save dialog has asked."""
     if not os.path.lexists(path):
         return
-    if path.exists() and not _is_empty(path) and not ours(path):
+    if path.exists() and not _is_empty(path) and not (ours and ours(path)):
         raise VtliveError(
-            f"{path} already exists and holds something that this command did not make, which --overwrite never "
-            "replaces; choose another name, or move it away"
+            f"{path} already exists and holds something that this command did not make, or cannot tell that it made. "
+            "--overwrite never replaces that; choose another name, or move it away"
         )
     if not overwrite:
         raise VtliveError(f"{path} already exists; choose another name, or replace it with --overwrite")
@@ -55,7 +55,7 @@ def holds_only(folder: Path, *patterns: str) -> bool:
 
 
 @contextmanager
-def atomic_output(path: Path, overwrite: bool = False, ours: Ours = Path.is_file) -> Iterator[Path]:
+def atomic_output(path: Path, overwrite: bool = False, ours: Ours | None = None) -> Iterator[Path]:
     """Yield a hidden path beside `path`, with the same suffix, at which to make a file or a folder.
 
     It takes the final name when the block ends, and is removed if the block fails. Missing parents are made.

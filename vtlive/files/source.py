@@ -10,7 +10,7 @@ from typing import Any, Literal
 from vtlive import FRAME_MS, FRAME_S
 from vtlive.audio.file import AUDIO_SUFFIXES, SOUND_SUFFIXES, open_audio
 from vtlive.engine import Frames, Model, load_model, replay_audio, replay_phones
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.annotation import READERS, Annotation, ReadOptions
 from vtlive.files.frames_file import FramesFile

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.files.output import holds_only
 
 REBUILT_FILES = (

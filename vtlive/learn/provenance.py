@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import vtlive
-from vtlive.engine.description import Provenance
+from vtlive.engine.model_json import Provenance
 
 
 def checksum(path: Path) -> str:

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from vtlive.engine.description import CURRENT_INPUTS, FORMAT_VERSION, Description, Provenance, write_description
+from vtlive.engine.model_json import CURRENT_INPUTS, FORMAT_VERSION, Description, Provenance, write_description
 from vtlive.learn.networks.decoder import Decoder
 from vtlive.learn.networks.encoders import Encoder
 from vtlive.tract import Landmarks

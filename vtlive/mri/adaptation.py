@@ -15,7 +15,7 @@ import torch
 from safetensors import SafetensorError
 
 from vtlive.engine import Frames, Model, load_models, replay_phones
-from vtlive.engine.description import write_description
+from vtlive.engine.model_json import write_description
 from vtlive.errors import VtliveError
 from vtlive.files.naming import naming
 from vtlive.files.output import atomic_output, refuse_existing, refuse_inputs

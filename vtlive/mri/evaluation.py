@@ -63,7 +63,7 @@ class Evaluation:
         return notes
 
     def results(self) -> dict:
-        """Everything, as plain values for JSON. docs/evaluation.md describes it."""
+        """Everything, as plain values for JSON. docs/mri.md describes it."""
         return {
             "format_version": FORMAT_VERSION,
             "speaker": self.corpus.speaker,

@@ -13,8 +13,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from vtlive import FRAME_MS
-from vtlive.engine.description import Kind, Provenance
 from vtlive.engine.model import Model
+from vtlive.engine.model_json import Kind, Provenance
 from vtlive.errors import VtliveError
 from vtlive.learn.loop import Check, Schedule, train
 from vtlive.learn.networks.decoder import Decoder

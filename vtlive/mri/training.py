@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from vtlive.engine import Model, load_model, load_models
-from vtlive.engine.description import Kind
 from vtlive.engine.model import SHIPPED
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output, holds_only, refuse_inputs
 from vtlive.learn.model_folder import MODEL_FILES, is_model_folder

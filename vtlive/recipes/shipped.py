@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vtlive.engine import load_model
-from vtlive.engine.description import read_description
+from vtlive.engine.model_json import read_description
 from vtlive.errors import VtliveError
 from vtlive.files.output import Ours, atomic_output, holds_only, refuse_inputs
 from vtlive.learn.model_folder import REBUILT_FILES, is_model_folder

@@ -12,7 +12,7 @@ from typing import Concatenate, NamedTuple, ParamSpec
 
 import msgspec
 
-from vtlive.engine.description import Provenance
+from vtlive.engine.model_json import Provenance
 from vtlive.errors import VtliveError
 from vtlive.learn.provenance import checksum, joint_checksum, provenance
 from vtlive.learn.teacher.blend import TABLE_FILE

@@ -90,6 +90,6 @@ def write_csv(path: Path, client: ClientProfile, attempts: Sequence[PracticeAtte
             row += [each.doubt, f3_hz, round(each.duration_s, 2), "hidden" if each.hidden else "shown"]
             row += ["yes" if each.calibrated else "no", each.note, each.model]
             writer.writerow(_text(cell) if isinstance(cell, str) else cell for cell in row)
-    with atomic_output(path, overwrite) as partial:
+    with atomic_output(path, overwrite, Path.is_file) as partial:
         make_private_file(partial)
         partial.write_text(text.getvalue(), "utf-8-sig", newline="")  # Excel reads IPA only after a byte-order mark

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from vtlive.audio.formants import formants_hz
-from vtlive.engine.description import Provenance
+from vtlive.engine.model_json import Provenance
 from vtlive.phones import Segment
 from vtlive.phones.chart import ORGAN
 

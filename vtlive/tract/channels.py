@@ -9,6 +9,17 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 MAX_CHANNELS = 256
+_OTHER_COLUMNS = (
+    "time_s",
+    "phone",
+    "model",
+    "lookahead_ms",
+    "recipe",
+    "format_version",
+    "gap",
+    "gaps",
+    "missing_frames",
+)
 
 
 class Channel(NamedTuple):
@@ -41,8 +52,11 @@ UNNAMED_SIGNALS = ("lateral", "voicing", "confidence", "pitch_hz", "level_db")
 
 def check_channel_names(names: Sequence[str]) -> None:
     """A file may name channels that are not in the table. They become columns, keys and addresses, so must be plain."""
-    plain = {name for name in names[:MAX_CHANNELS] if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,31}", name)}
-    if len(plain - {"time_s", "phone", "gap"}) < len(names):
-        raise ValueError(
-            f"it must name up to {MAX_CHANNELS} channels, each once, in up to 32 letters, digits and underscores"
-        )
+    if len(names) > MAX_CHANNELS:
+        raise ValueError(f"it names more than {MAX_CHANNELS} channels")
+    for at, name in enumerate(names):
+        if name in (*names[:at], *_OTHER_COLUMNS) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,31}", name):
+            raise ValueError(
+                f"one of its channels is named {name[:40]!r}; each needs a name that nothing else in an export has, "
+                "of up to 32 letters, digits and underscores"
+            )

@@ -9,8 +9,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QPainter, QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from vtlive.engine.description import Kind
 from vtlive.engine.frames import Frames
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
 from vtlive.view.look import Look
 from vtlive.view.scene import Scene

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 
 from vtlive.daemon.osc.mapping import load_mapping
 from vtlive.daemon.osc.message import Memory
-from vtlive.daemon.osc.signals import Moment
+from vtlive.daemon.osc.sources import Moment
 from vtlive.daemon.osc.udp import bundles, is_loopback, open_socket
 from vtlive.engine import Frames
 from vtlive.errors import VtliveError

@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import Meta, Struct, field
 
 from vtlive.daemon.osc.message import Argument, Constant, Curve, MappedMessage, Tracked, When
-from vtlive.daemon.osc.signals import SENDABLE, Signal, channel_signal
+from vtlive.daemon.osc.sources import SENDABLE, Signal, channel_signal
 from vtlive.daemon.osc.udp import ARGUMENTS, BUNDLE_OVERHEAD_BYTES, DATAGRAM_BYTES
 from vtlive.daemon.protocol import Name
 from vtlive.errors import VtliveError

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pythonosc.parsing.osc_types import write_string
 
 from vtlive import FRAME_MS, FRAME_S
-from vtlive.daemon.osc.signals import Moment, Signal
+from vtlive.daemon.osc.sources import Moment, Signal
 from vtlive.daemon.osc.udp import head
 
 When = Literal["frame", "change", "start", "end"]

@@ -10,7 +10,7 @@ from torch.nn.functional import hardtanh, relu
 
 from vtlive import FRAME_MS
 from vtlive.audio.mfcc import COEFFICIENTS, DCT
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.phones.features import FEATURE_NAMES
 from vtlive.phones.segment import TimedPhone
 from vtlive.phones.timeline import TICK_MS, WINDOW_TICKS, Timeline

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from vtlive import FRAME_S
 from vtlive.audio.microphone import State
 from vtlive.engine import Frames
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.studio.cutting import Take
 from vtlive.studio.gauge import PASS
 from vtlive.studio.lesson import Lesson

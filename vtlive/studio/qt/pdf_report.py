@@ -41,7 +41,7 @@ def write_report(
         scale = page.width() / _WIDTH
         painter.scale(scale, scale)
         _draw(QtPainter(painter, "light"), page.height() / scale, client, sessions(attempts, sound), sound)
-    with atomic_output(path, overwrite) as partial:
+    with atomic_output(path, overwrite, Path.is_file) as partial:
         make_private_file(partial)
         partial.write_bytes(buffer.data().data())
 

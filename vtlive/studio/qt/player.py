@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from vtlive.audio.devices import DeviceError
 from vtlive.audio.speaker import Playback
-from vtlive.engine.retime import stretch
+from vtlive.audio.stretch import stretch
 from vtlive.studio.cutting import Take
 from vtlive.studio.qt.worker import Worker
 

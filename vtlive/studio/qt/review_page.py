@@ -194,7 +194,8 @@ class ReviewPage(QWidget):
             attempt = Clip.of(
                 shown.frames, "audio", samples, rate, lesson.assumption, lesson.demonstration.pose, region
             )
-            with TemporaryDirectory() as private, atomic_output(path, overwrite=True) as saved:  # the dialog has asked
+            # The dialog has asked before replacing a file.
+            with TemporaryDirectory() as private, atomic_output(path, True, Path.is_file) as saved:
                 video = Path(private, path.name)
                 render_video([model, attempt], video, VideoOptions(speed=0.5, look=LOOK), True, carry_on)
                 make_private_file(saved)

@@ -120,10 +120,15 @@ class QtPainter:
         self.painter.drawText(QPointF(x - text.align * width, base), text.words)
 
     def _group(self, group: Group) -> None:
+        if group.items:
+            self.painter.save()
+            try:
+                self._inside(group)
+            finally:
+                self.painter.restore()
+
+    def _inside(self, group: Group) -> None:
         painter, clip = self.painter, group.clip and _rect(group.clip).toRect()
-        if not group.items:
-            return
-        painter.save()
         page = painter.transform()
         if clip:
             painter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
@@ -146,4 +151,3 @@ class QtPainter:
                 if self._transparent:
                     painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceAtop)
                 painter.fillRect(clip, self.colour("paper", group.fade))
-        painter.restore()

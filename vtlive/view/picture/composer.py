@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from vtlive import FRAME_S
-from vtlive.engine.description import Kind
 from vtlive.engine.frames import Frames
+from vtlive.engine.model_json import Kind
 from vtlive.engine.retime import interpolate
 from vtlive.view.look import Look, Region
 from vtlive.view.picture.captions import Captions

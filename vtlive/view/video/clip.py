@@ -11,8 +11,9 @@ import numpy as np
 from vtlive import FRAME_S
 from vtlive.audio.file import read_audio
 from vtlive.engine import Frames, load_model, replay_phones
-from vtlive.engine.description import Kind
+from vtlive.engine.model_json import Kind
 from vtlive.errors import VtliveError
+from vtlive.files.recording_format import SUFFIX as RECORDING_SUFFIX
 from vtlive.view.look import Region
 from vtlive.view.picture.traces import SPAN_FRAMES
 
@@ -32,6 +33,7 @@ class Clip:
     target: Frames | None = None
     region: Region | None = None
     files: tuple[Path | None, ...] = ()  # what it comes from, which no video may replace
+    private: bool = False  # its sound is a recording's, which only its owner may read
 
     @staticmethod
     def of(
@@ -51,10 +53,11 @@ class Clip:
     @staticmethod
     def of_source(source: "Source", audio: Path | None = None, mute: bool = False) -> "Clip":
         """With the given sound, or else the source's own."""
+        private = source.path.suffix.lower() == RECORDING_SUFFIX and bool(source.audio_path) and not (mute or audio)
         audio = None if mute else audio or source.audio_path
         heard = source.kind == "audio" or source.about.get("kind") == "audio"
         sound, files = read_audio(audio) if audio else None, (source.path, source.audio_path, audio)
-        return Clip(source.frames, "audio" if heard else "phonemes", sound, files=files)
+        return Clip(source.frames, "audio" if heard else "phonemes", sound, files=files, private=private)
 
     @staticmethod
     def of_speech(speech: "Speech", model_folder: Path | None = None, lookahead_ms: float | None = None) -> "Clip":

@@ -15,7 +15,7 @@ from PySide6.QtGui import QImage
 from vtlive.errors import VtliveError
 from vtlive.view.painters.qpainter import pixels
 from vtlive.view.video.clip import Sound
-from vtlive.view.video.mark import mark
+from vtlive.view.video.overwrite_mark import mark
 
 _SEQUENCE_NAME = "frame-{:06d}.png"
 _SOUND_RATE = 48000

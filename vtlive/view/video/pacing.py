@@ -9,8 +9,8 @@ import numpy as np
 
 from vtlive import FRAME_S
 from vtlive.audio.resample import resample
+from vtlive.audio.stretch import stretch
 from vtlive.engine import Frames
-from vtlive.engine.retime import stretch
 from vtlive.errors import VtliveError
 from vtlive.tract import CONTACT_MM
 from vtlive.view.video.clip import Clip, Sound

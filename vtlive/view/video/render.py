@@ -12,14 +12,15 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 
 from vtlive.errors import VtliveError
 from vtlive.files.output import atomic_output, holds_only, refuse_existing, refuse_inputs
+from vtlive.files.owner_only import make_private_file
 from vtlive.view.painters.lettering import line_outline, line_width
 from vtlive.view.painters.qpainter import blank_image
 from vtlive.view.painters.svg import svg_document
 from vtlive.view.scene import Scene
 from vtlive.view.video import encode
 from vtlive.view.video.clip import Clip, Reel
-from vtlive.view.video.mark import is_rendered, mark
 from vtlive.view.video.options import STILLS, VideoOptions
+from vtlive.view.video.overwrite_mark import is_rendered, mark
 from vtlive.view.video.pacing import Pacing, holds_s, middle_s, sound_track
 
 _TURN_S = 0.3  # between the two clips of a pair
@@ -134,5 +135,7 @@ def _write_moving(
     elif path.suffix.lower() == ".gif":
         encode.write_gif(path, images(), options.size, fps, images(max(2, count // _PALETTE_SAMPLES)))
     else:
+        if any(clip.private for clip in clips):
+            make_private_file(path)
         sound = sound_track(pacings, count / float(fps))
         encode.write_movie(path, images(), options.size, fps, sound, options.look.transparent)

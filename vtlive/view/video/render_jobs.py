@@ -12,8 +12,8 @@ from vtlive.errors import VtliveError
 from vtlive.files.source import ReadOptions, open_source
 from vtlive.phones import parse_phone
 from vtlive.view.video.clip import Clip
-from vtlive.view.video.mark import is_rendered
 from vtlive.view.video.options import STILLS, VideoOptions
+from vtlive.view.video.overwrite_mark import is_rendered
 from vtlive.view.video.render import FramesDone, refuse_replacing, render_video
 
 

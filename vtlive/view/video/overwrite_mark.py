@@ -5,7 +5,6 @@ converters carry tags over into what is then the user's own work.
 """
 
 import os
-import re
 import struct
 import zlib
 from collections.abc import Callable
@@ -17,8 +16,6 @@ from vtlive.files.output import holds_only
 _NOTE = b"Made with vtlive "
 _WEBM_SEGMENT = bytes.fromhex("18538067")
 _BLOCK = 2**20
-# Release 0.1.0 left no mark. Only its SVGs can be told from a user's files, by their head.
-_UNMARKED_SVG = re.compile(rb'<\?xml [^>]*>\s<svg width=[^>]* version="1.1">\s<title>The vocal tract</title>\s<desc>')
 
 
 def _png_chunk(kind: bytes, data: bytes) -> bytes:
@@ -66,8 +63,6 @@ def is_rendered(path: Path) -> bool:
     if suffix not in _COMMENTS or not path.is_file():
         return False
     with path.open("rb") as file:
-        head = file.read(512)
         length = file.seek(max(0, path.stat().st_size - len(_ending(file, suffix, 0))))
-        if _NOTE not in (ending := file.read()):
-            return bool(_UNMARKED_SVG.match(head))
-        return ending == _ending(file, suffix, length)
+        ending = file.read()
+        return _NOTE in ending and ending == _ending(file, suffix, length)
