@@ -57,6 +57,19 @@ def sounds(read):
         (r"r\ E d J\_< a", None, "ɹ ɛ d ʄ a"),
         ("SIL_S k_b ae_i t_e <eps> oov_S ah_s !SIL", None, "k æ t ʌ"),
         ("sil K_B AE1_I T_E <unk>_S sp", None, "k æ t"),
+        ("f u j i", "ja", "ɸ u dʑ i"),
+        ("T I N", "en", "θ ɪ ŋ"),
+        ("? I C", "de", "ʔ ɪ ç"),
+        ("? a x t", "de", "ʔ a x t"),
+        ("h Q t d Q g", "en-gb", "h ɒ t d ɒ ɡ"),
+        ("S t u d i:", "de", "ʃ t u d iː"),
+        ("S I b a", "pl", "ʃ ɨ b a"),
+        ("m a S i n", "fr", "m a ʃ i n"),
+        ("m a N g o", None, "m a ŋ ɡ o"),
+        ("s I N", None, "s ɪ ŋ"),
+        ("d ey", None, "d eɪ"),
+        ("t y ø p æ i v æ", None, "t y ø p æ i v æ"),
+        ("ɕ y e ʂ ə ŋ", None, "ɕ y e ʂ ə ŋ"),
         ("t_s a t_S a", None, "t͡s a t͡ʃ a"),
     ],
 )
@@ -86,7 +99,21 @@ def test_labels_with_evidence_are_read(sounds, labels, language, expected):
         ("h ui s", "nl", "'ui'"),
         ("y u k i", None, "'y'"),
         ("h o N d a", None, "'N'"),
-        ("f u j i", "ja", "'j'"),
+        ("k o N j a", "ja", "'j'"),
+        ("j a m a N", "ja", "'j'"),
+        ("G u t e n T a g", None, "capital"),
+        ("H o l a A n a", None, "capital"),
+        ("D a s i s t E v a", "de", "capital"),
+        ("T a: k", "de", "capital"),
+        ("I a m S a m", "en", "capital"),
+        ("l a S e i n e", "fr", "capital"),
+        ("S o n o E v a", "it", "capital"),
+        ("N O T", "en", "capital"),
+        ("g e N k i d e s U k a", None, "'U'.*romaji"),
+        ("g e N k i d e s U k a " * 30, None, "'U'.*romaji"),
+        ("d aa r sil w ey", None, "'aa', 'ey'"),
+        ("m y u z ɪ k", None, "'y'"),
+        ("y a ɕ i", None, "'y'"),
         ("y ɛ s", "en", "'y'"),
         ("m u y", "es", "'y'"),
         ("c a t", None, "'c'"),
@@ -106,6 +133,17 @@ def test_labels_with_evidence_are_read(sounds, labels, language, expected):
 def test_labels_that_could_be_meant_otherwise_name_the_choices(sounds, labels, language, cause):
     with pytest.raises(VtliveError, match=f"{cause}.*--alphabet.*--phone-map"):
         sounds(labels, language=language)
+
+
+def test_romaji_with_no_language_is_told_which(sounds):
+    with pytest.raises(VtliveError, match=r"'sh'.*--language ja"):
+        sounds("m a r e: sh i a")
+
+
+@pytest.mark.parametrize("labels", ["b ?~ ? u ?", "b o~ ? u ?"])
+def test_a_tilde_outlives_the_ipa_beside_it(sounds, labels):
+    with pytest.raises(VtliveError, match="lost in saving"):
+        sounds(labels, language="fr")
 
 
 def test_a_stated_alphabet_is_taken_at_its_word(sounds):

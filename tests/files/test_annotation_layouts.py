@@ -7,6 +7,7 @@ from annotation_samples import SHE, eaf, eaf_tier
 
 from vtlive.errors import VtliveError
 from vtlive.files import read_phones
+from vtlive.files.annotations.formats import FORMATS, Format, by_suffix
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,9 @@ from vtlive.files import read_phones
         "phone,start (frames of 0.02 s),end (frames of 0.02 s)\nʃ,5,11\ni,11,20",
         "phone,start (min:sec),end (min:sec),duration (%)\nʃ,0:00.1,0:00.22,40\ni,0:00.22,0:00.4,60",
         "phone,startMs,endMS\n,ms,ms\nʃ,100,220\ni,220,400",
+        "phone,start,end,type\nʃ,0.1,0.22,fricative\ni,0.22,0.4,vowel",
+        "phone,type,duration_ms\n,pause,100\nʃ,consonant,120\ni,syllabic,180",
+        "label,type,start,end\nshe,w,0.1,0.4\nʃ,p,0.1,0.22\ni,p,0.22,0.4",
         "phone,onset,offset\nʃ,0.1,0.22\ni,0.22,0.4",
         "phone,offsetInTicks,durationInTicks\nʃ,1000000,1200000\ni,2200000,1800000",
         "Begin Time - ss.msec\tEnd Time - ss.msec\tphones\n0.1\t0.22\tʃ\n0.22\t0.4\ti",
@@ -70,6 +74,14 @@ def test_a_given_unit_is_checked_too_and_yields_to_a_sound_one_in_the_file(read)
     assert read("a.csv", "phone,duration_s\na,20") == [("a", 20_000)]
 
 
+def test_the_labels_tell_milliseconds_from_frames(read):
+    assert read("a.csv", "phone,duration\nb,40\nɪ,60\nt,40\nə,50") == [("b", 40), ("ɪ", 60), ("t", 40), ("ə", 50)]
+    assert read("a.lab", "0 200 sil\n200 500 a") == [("", 200), ("a", 300)]
+    for text in ("0 30 sil\n30 90 a\n90 120 sil\n120 185 i", "0 12 m\n12 80 a\n80 150 i", "0 20 b\n20 65 a"):
+        with pytest.raises(VtliveError, match="--time-unit ms or 10ms"):
+            read("a.lab", text)
+
+
 def test_pitch_in_any_notation(tmp_path):
     (path := tmp_path / "a.csv").write_text("phone;duration_ms;f0\na;90;1,25E+02\na;90;2e2 Hz\na;90;--undefined--\n")
     assert [each.pitch_hz for each in read_phones(path)] == [125, 200, None]
@@ -106,6 +118,23 @@ FROM_THE_WORD = timed(("ʃ", 0, 0.12), ("i", 0.12, 0.3))
         [{"start": 100, "end": 400, "phones": PHONES}],
         [{"start": 100, "phones": PHONES, "word": "she"}, {"start": 400, "phones": []}],
         [{"offset": 3, "phones": PHONES[:1]}, {"offset": 9, "phones": PHONES[1:]}],
+        {"segments": [WORD | {"words": [{"start": 0, "end": 0.3, "phones": FROM_THE_WORD}]}]},
+        {"segments": [WORD | {"words": [{"start": 0, "end": 0.3, "phones": [["ʃ", 0.12], ["i", 0.18]]}]}]},
+        {"start": 0.1, "end": 0.4, "words": [{"start": 0, "end": 0.3, "phones": FROM_THE_WORD}]},
+        {"segments": [{"start": 0.05, "end": 0.45, "words": [WORD | {"phones": FROM_THE_WORD}]}]},
+        {
+            "b": 0,
+            "d": 0.5,
+            "t": "she",
+            "w": [
+                {
+                    "b": 0.1,
+                    "d": 0.3,
+                    "t": "she",
+                    "w": [{"b": 0.1, "d": 0.12, "t": "SH", "w": [{"t": "1"}]}, {"b": 0.22, "d": 0.18, "t": "IY"}],
+                }
+            ],
+        },
         {"result": {"alignment": {"phones": PHONES}}},
         [WORD | {"phones": [{"phone": "ʃ", "duration_ms": 120}, {"phone": "i", "duration_ms": 180}]}],
         [WORD | {"phones": [["ʃ", 0.12], ["i", 0.18]]}],
@@ -127,6 +156,39 @@ def test_phones_may_be_timed_from_their_words(read):
         read("a.json", json.dumps([*words, {"phones": FROM_THE_WORD}]))
     with pytest.raises(VtliveError, match="unclear unit"):
         read("a.json", json.dumps([{"start_ms": 100, "phones": FROM_THE_WORD}]))
+
+
+def test_words_may_be_timed_from_their_segments(read):
+    words = [{"start": 0, "end": 0.3, "phones": FROM_THE_WORD}]
+    segments = [{"start": start, "end": start + 0.3, "words": words} for start in (0.1, 0.5)]
+    assert read("a.json", json.dumps({"segments": segments})) == SHE + SHE
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.json", '{"characters": [{"text": "a", "start": 0, "end": 0.1}]}', "spelling"),
+        ("a.json", '{"chars": [{"char": "a", "start": 0, "end": 0.1}]}', "spelling"),
+        ("a.json", '{"characters": ["a"], "character_start_times_seconds": [0]}', "spelling"),
+        ("a.csv", "letter,start,end\na,0,0.1", "spelling"),
+        ("a.json", '{"time": 6, "type": "viseme", "value": "p"}\n' * 2, "visemes"),
+        ("a.jsonl", '{"time": 6, "type": "word", "start": 0, "end": 1, "value": "a"}', "visemes"),
+    ],
+)
+def test_what_is_timed_but_is_not_phones_is_named(read, name, text, cause):
+    with pytest.raises(VtliveError, match=f"{cause}.*align the sound"):
+        read(name, text)
+
+
+def test_a_label_between_tabs_is_whole(read):
+    with pytest.raises(VtliveError, match="'t s'"):
+        read("a.txt", "0\t0.1\ta\n0.1\t0.2\tt s\n0.2\t0.3\ta")
+    assert read("a.rec", "0.1\t0.22\tʃ -12.5 she\n0.22\t0.4\ti\tshe") == SHE
+
+
+def test_a_format_is_reached_wherever_its_line_stands():
+    added = Format(".JSON", iter, bool)
+    assert by_suffix((*FORMATS, added))[".json"][0] is added
 
 
 def test_each_word_starts_at_its_own_time(read):

@@ -73,7 +73,7 @@ class Annotation:
         self.language = self.language or ("en" if self.alphabet == "arpabet" else None)
         romaji = self.alphabet == "romaji" and not options.phone_map.keys() & _ROMAJI_RELEASES
         self._releases = {hold: then.split() for hold, then in (_ROMAJI_RELEASES if romaji else _RELEASES).items()}
-        self.unit_s = find_unit_s(self._tier, options.time_unit, path.suffix.lower())
+        self.unit_s = find_unit_s(self._tier, self._phones, options.time_unit, path.suffix.lower())
         self.duration_s = self._tier.end * self.unit_s
         if not 0 < self.duration_s <= MAX_HOURS * 3600:
             raise VtliveError(f"it lasts {self.duration_s:g} s; it must last more than 0 and up to {MAX_HOURS} hours")

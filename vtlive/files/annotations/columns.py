@@ -9,6 +9,7 @@ from typing import Any
 
 from vtlive.errors import VtliveError
 from vtlive.files.annotations.entry import CLOCK, Declared, Entry, time_value
+from vtlive.files.annotations.survey.tier import SPELLING
 from vtlive.files.table import Row, TableHeader, words_of
 
 SAMPLE_ROWS = 1000
@@ -22,6 +23,7 @@ _NAMES = {
     "duration": "duration dur length (num|n).(sample|frame)",
     "pitch": "pitch f0",
     "word": "word",
+    "letter": "char character letter grapheme",
 }
 _UNITS_S = {
     **dict.fromkeys(("s", "ss", "sec", "secs", "second", "seconds"), 1.0),  # ELAN's ss.msec is in seconds
@@ -42,6 +44,7 @@ _OTHER_PITCHES = {"st", "semitones", "cents", "midi", "mel", "bark", "erb", "khz
 _PLAIN = re.compile(r"[0-9]{1,20}(?:\.[0-9]+)?")
 _CELL = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)([a-zμ]*)")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_LARGER_UNIT = re.compile(r"(?i)(?:word|syllable|phrase|sentence|utterance|char|character|letter)s?")
 _WANTED = "a column named phone, and either duration (or duration_ms) or start and end"
 
 _Times = dict[str, float]
@@ -52,8 +55,11 @@ def is_complete(header: TableHeader) -> bool:
 
 
 def no_columns(headers: Iterable[TableHeader | None]) -> VtliveError:
-    of_words = any(each and "word" in each.at and "label" not in each.at for each in headers)
-    return VtliveError(f"it holds words, not phones: it needs {_WANTED}" if of_words else f"it needs {_WANTED}")
+    fields = {field for each in headers if each and "label" not in each.at for field in each.at}
+    if "letter" in fields:
+        return VtliveError(SPELLING)
+    of_words = "it holds words, not phones: " if "word" in fields else ""
+    return VtliveError(f"{of_words}it needs {_WANTED}")
 
 
 def stated_unit_s(heading: str) -> float | None:
@@ -134,7 +140,9 @@ def _duration_scale(times: Iterable[tuple[str, _Times]], exact: bool) -> float |
 class _TimeColumns:
     """Which columns give the times, and in what units, going by the header and the first rows."""
 
-    def __init__(self, header: TableHeader, sample: list[Row], counted_in: str, in_words: bool) -> None:
+    def __init__(
+        self, header: TableHeader, sample: list[Row], tiers_at: list[int], counted_in: str, in_words: bool
+    ) -> None:
         self._counted_in, self._in_words = counted_in, in_words
         self._at = at = {field: header.at[field] for field in (*_TIMES, "offset") if field in header.at}
         names = {field: header.cells[column] for field, column in at.items()}
@@ -165,7 +173,7 @@ class _TimeColumns:
         if other := [names[field] for field in self._used if _OTHER_TIMES.search(names[field][:80])]:
             raise VtliveError(f"{other[0][:40]!r} is in no unit that vtlive reads; give it in seconds or milliseconds")
         self.counts_steps = any(re.fullmatch(_STEPS, word) for field in self._used for word in words_of(names[field]))
-        tiers = ("\0".join(cells[header.at[name]] for name in _TIERS if name in header.at) for _, cells in sample)
+        tiers = ("\0".join(cells[column] for column in tiers_at) for _, cells in sample)
         all_three = at.keys() >= set(_TIMES) and not in_words
         scale = _duration_scale(zip(tiers, times, strict=True), all_three) if "duration" in at else None
         if all_three and scale is None:  # the durations tell nothing of the others' unit
@@ -204,6 +212,15 @@ class _TimeColumns:
         return start, time["end"] if "end" in time else start + time["duration"]
 
 
+def _types_are_tiers(header: TableHeader, sample: list[Row]) -> bool:
+    """Tiers run side by side, or are named for what they hold. Classes, such as stop and vowel, take turns."""
+    rows = [header.fields(cells) for _, cells in sample]
+    time = next((field for field in ("start", "offset", "end") if field in header.at), "")
+    moments = {(*(row.get(name) for name in (time, *_TIERS[:-1])), row["type"]) for row in rows if row.get(time)}
+    side_by_side = len({moment[:-1] for moment in moments}) < len(moments)
+    return side_by_side or any(_LARGER_UNIT.fullmatch(row["type"]) for row in rows)
+
+
 def table_entries(
     header: TableHeader, rows: Iterable[Row], declared: Declared, tier: str = "", in_words: bool = False
 ) -> Iterator[Entry | Declared]:
@@ -215,13 +232,15 @@ def table_entries(
         if cells[0].lower() not in ("total", "sum") and not (cells[0].startswith("# ") and not any(cells[1:]))
     )
     sample = list(islice(rows, SAMPLE_ROWS))
-    times = _TimeColumns(header, sample, declared.counted_in, in_words)
+    tiers = [name for name in _TIERS if name in header.at and (name != "type" or _types_are_tiers(header, sample))]
+    tiers_at = [header.at[name] for name in tiers]
+    times = _TimeColumns(header, sample, tiers_at, declared.counted_in, in_words)
     yield declared._replace(
         unit_s=times.unit_s,
         counts_steps=times.counts_steps,
+        named_tiers=declared.named_tiers or "tier" in tiers or "type" in tiers,
         usual_alphabet=_ALPHABETS.get("".join(words_of(header.cells[label_at])[-1:])),
     )
-    tiers_at = [header.at[name] for name in _TIERS if name in header.at]
     in_hz = "pitch" in header.at and _OTHER_PITCHES.isdisjoint(words_of(header.cells[header.at["pitch"]]))
     ends: dict[str, float] = {}
     for number, cells in chain(sample, rows):

@@ -15,5 +15,7 @@ def has_header(path: Path) -> bool:
 def read_csv(path: Path) -> Iterator[Entry | Declared]:
     header, rows = find_header(read_rows(path), HEADINGS, is_complete, IGNORED)
     if header is None:
-        raise no_columns([find_header(rows, HEADINGS, lambda header: "word" in header.at, IGNORED)[0]])
-    return table_entries(header, rows, Declared(named_tiers=bool({"tier", "type"} & header.at.keys())))
+        raise no_columns(
+            [find_header(rows, HEADINGS, lambda header: header.at.keys() & {"word", "letter"}, IGNORED)[0]]
+        )
+    return table_entries(header, rows, Declared())

@@ -1,6 +1,6 @@
 """The table of annotation formats. To add one, write its module beside this one and give it a line."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,7 @@ Reader = Callable[[Path], Iterator[Entry | Declared]]
 class Format(NamedTuple):
     suffixes: str
     read: Reader
-    recognises: Callable[[Path], bool] = lambda _: True  # where formats share a suffix, the first that does is used
+    recognises: Callable[[Path], bool] | None = None  # with none, it takes what no other format of its suffix knows
 
 
 FORMATS = (
@@ -44,15 +44,22 @@ FORMATS = (
     Format(".phones", read_buckeye),
 )
 
-READERS = {
-    suffix: [each for each in FORMATS if suffix in each.suffixes.split()]
-    for suffix in " ".join(each.suffixes for each in FORMATS).split()
-}
+
+def by_suffix(formats: Iterable[Format]) -> dict[str, list[Format]]:
+    """Each suffix in lower case, with its formats in the order in which they are tried."""
+    found: dict[str, list[Format]] = {}
+    for each in formats:
+        for suffix in each.suffixes.lower().split():
+            found.setdefault(suffix, []).append(each)
+    return {suffix: sorted(shared, key=lambda each: each.recognises is None) for suffix, shared in found.items()}
+
+
+READERS = by_suffix(FORMATS)
 
 
 def reader_of(path: Path) -> Reader:
     for each in READERS.get(path.suffix.lower(), ()):
         with suppress(VtliveError):  # if the fault is the file's, its own reader will say so
-            if each.recognises(path):
+            if each.recognises is None or each.recognises(path):
                 return each.read
     raise VtliveError(f"it is not a kind of annotation that vtlive reads: {' '.join(READERS)}")

@@ -5,17 +5,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vtlive.errors import VtliveError
-from vtlive.files.annotations.entry import NUMBER, Declared, Entry, read_fields, time_value
+from vtlive.files.annotations.entry import NUMBER, Declared, Entry, time_value
+from vtlive.files.text import read_lines
 
 _IN_CONTEXT = re.compile(r"[^-+]+-([^-+]+)\+.+|[^-+]+-([^-+]+)|([^-+]+)\+[^-+]+")  # l-phone+r, l-phone, phone+r
 _STATE = re.compile(r"\[(\d+)\]$")
+
+
+def _fields(line: str) -> list[str]:
+    """Audacity parts its fields with tabs, so a label may have spaces. What follows HTK's label is not part of it."""
+    fields, cells = line.split(), [cell.strip() for cell in line.split("\t", 3)]
+    spaced = len(fields) > 3 and cells[:2] == fields[:2] and cells[2] and not NUMBER.fullmatch(fields[3])
+    return cells if spaced else fields
 
 
 def read_htk(path: Path) -> Iterator[Entry | Declared]:
     yield Declared(usual_alphabet="arpabet" if path.suffix.lower() == ".phn" else None)
     tier = ""
     held: Entry | None = None  # until it is known that the next line is not a later state of the same phone
-    for number, fields in read_fields(path, ("#", ";", "\\")):  # Audacity starts a line of frequencies with a backslash
+    for number, line in enumerate(read_lines(path), 1):
+        fields = _fields(line)
+        if not fields or fields[0].startswith(("#", ";", "\\")):  # Audacity's lines of frequencies have a backslash
+            continue
         if len(fields) == 1 and fields[0].startswith(('"', ".")) and not NUMBER.fullmatch(fields[0]):
             tier = fields[0].strip('"')  # a master label file names each utterance, and ends it with a full stop
             continue

@@ -28,6 +28,7 @@ from vtlive.files.text import read_text
 _MAX_DEPTH, _MAX_KEYS, _MAX_PLACES = 12, 100, 10_000
 _RANKED = ("nbest", "alternatives")  # a recogniser's guesses, best first
 _UNNAMED = ("tiers", "entries", "intervals")
+_NOTHING: dict[str, Any] = {}
 _CONTAINERS = frozenset((dict, list))
 
 Place = tuple[str, ...]  # the keys that lead to a list
@@ -35,25 +36,55 @@ Place = tuple[str, ...]  # the keys that lead to a list
 
 class _Run(NamedTuple):
     items: list[Any]
-    holder: dict[str, Any]  # the word, or whatever else has the list; empty for a document that is not a word
+    holders: tuple[dict[str, Any], ...]  # the word or whatever else has the list, then its segment, and so on outwards
+
+    def holder(self, level: int = 0) -> dict[str, Any]:
+        return self.holders[level] if level < len(self.holders) else _NOTHING
+
+
+def _document(path: Path) -> Any:
+    """Its one value, or a list of them if each line has one."""
+    text = read_text(path)
+    try:
+        try:
+            whole = json.loads(text)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            return [json.loads(line) for line in text.split("\n") if line.strip()]
+    except (ValueError, RecursionError) as error:
+        raise VtliveError(f"it is not valid JSON: {error}") from None
+    return [whole] if path.suffix.lower() == ".jsonl" else whole
+
+
+def _from_pocketsphinx(item: Any, inside: tuple[str, ...] = ("words", "phones")) -> Any:
+    """Its keys are single letters, and `w` holds an utterance's words, a word's phones and a phone's states."""
+    if not isinstance(item, dict):
+        return item
+    named = {"start": item.get("b"), "duration": item.get("d"), "text": item.get("t")}
+    if inside and isinstance(parts := item.get("w"), list):
+        named[inside[0]] = [_from_pocketsphinx(part, inside[1:]) for part in parts]
+    return named
 
 
 def read_json(path: Path) -> Iterator[Entry | Declared]:
-    text = read_text(path)
-    try:
-        if path.suffix.lower() == ".jsonl":
-            document = [json.loads(line) for line in text.split("\n") if line.strip()]
-        else:
-            document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise VtliveError(f"it is not valid JSON: {error}") from None
+    document = _document(path)
+    lines = document if isinstance(document, list) else [document]
+    first = lines[0] if lines and isinstance(lines[0], dict) else {}
+    if first.keys() >= {"b", "d", "t", "w"}:
+        document = list(map(_from_pocketsphinx, lines))
+    if first.keys() >= {"time", "value"} and first.get("type") in ("sentence", "word", "viseme", "ssml"):
+        raise VtliveError(
+            "it holds speech marks, which are words or visemes, not phones; "
+            "align the sound first (--transcript, or an aligner)"
+        )
     top: dict[str, Any] = (
         {key.strip().lower(): value for key, value in document.items()} if isinstance(document, dict) else {}
     )
     said: dict[str, Any] = {key: str(top[key]).strip() for key in ("alphabet", "language") if top.get(key)}
     declared = Declared(named_tiers=True, counted_in="item", **said)
     runs: dict[Place, list[_Run]] = defaultdict(list)
-    _gather(document, (), document if isinstance(document, dict) and "word" in top else {}, runs)
+    _gather(document, (), (document,) if top.keys() & {"word", "words"} else (), runs)
     headers = {place: _header(each) for place, each in runs.items()}
     places = [place for place, header in headers.items() if is_complete(header)]
     if not places:
@@ -66,27 +97,29 @@ def read_json(path: Path) -> Iterator[Entry | Declared]:
         yield from _entries(headers[place], runs[place], declared, name)
 
 
-def _gather(value: Any, place: Place, holder: dict[str, Any], runs: dict[Place, list[_Run]], depth: int = 0) -> None:
+def _gather(value: Any, place: Place, holders: tuple[Any, ...], runs: dict[Place, list[_Run]], depth: int = 0) -> None:
     if depth > _MAX_DEPTH or len(runs) > _MAX_PLACES:
         return
     if isinstance(value, list) and value and isinstance(value[0], dict | list):
-        runs[place].append(_Run(value, holder))
+        runs[place].append(_Run(value, holders))
         for item in value[:1] if place and place[-1].lower() in _RANKED else value:
             if isinstance(item, dict) and not _CONTAINERS.isdisjoint(map(type, item.values())):
                 named = (str(item["name"]),) if place == () and "name" in item and item.keys() & _UNNAMED else ()
-                _gather(item, place + named, item, runs, depth + 1)
+                _gather(item, place + named, (item, *holders), runs, depth + 1)
     elif isinstance(value, dict):
         lists = {key: each for key, each in value.items() if each and isinstance(each, list)}
         lists = {key: each for key, each in lists.items() if not isinstance(each[0], dict | list)}
         if len(lists) > 1 and is_complete(header := TableHeader(list(lists)[:_MAX_KEYS], HEADINGS, IGNORED)):
-            keys = [header.cells[at] for field, at in header.at.items() if field != "word"]
+            keys = [header.cells[at] for field, at in header.at.items() if field not in ("word", "letter")]
             if len({len(lists[key]) for key in keys}) > 1:
                 raise VtliveError(f"its lists {', '.join(keys)} differ in length")
             items = [dict(zip(keys, each, strict=True)) for each in zip(*map(lists.__getitem__, keys), strict=True)]
-            runs[(*place, header.cells[header.at["label"]])].append(_Run(items, holder))
+            runs[(*place, header.cells[header.at["label"]])].append(_Run(items, holders))
+        elif len(lists) > 1 and "label" not in header.at:  # so that a refusal can say what they are
+            runs[(*place, "")].append(_Run([dict.fromkeys(header.cells)], holders))
         for key, each in value.items():
             if isinstance(each, dict | list):
-                _gather(each, place if key.lower() in _UNNAMED else (*place, key), holder, runs, depth + 1)
+                _gather(each, place if key.lower() in _UNNAMED else (*place, key), holders, runs, depth + 1)
 
 
 def _keys(objects: Iterable[Any]) -> list[str]:
@@ -108,9 +141,9 @@ def _cell(value: Any) -> str:
 
 
 def _entries(header: TableHeader, runs: list[_Run], declared: Declared, tier: str) -> Iterator[Entry | Declared]:
-    """Phones that have only durations start where their word does, and so may the clock of those that have times."""
-    keys, outer = header.cells, TableHeader(_keys(run.holder for run in runs), HEADINGS, IGNORED)
-    starts = [outer.cells[outer.at[field]] for field in ("start", "offset") if field in outer.at][:1]
+    """Phones that have only durations start where their word does, and any clock may start with a word or segment."""
+    keys, outer = header.cells, _holders_header(runs, 0)
+    starts = _start_keys(outer)
     in_words = bool(starts) and not header.at.keys() & {"start", "end", "offset"}
     ends = [outer.cells[outer.at["end"]]] if "end" in outer.at else []
 
@@ -123,22 +156,35 @@ def _entries(header: TableHeader, runs: list[_Run], declared: Declared, tier: st
             if not isinstance(values[header.at["label"]], str):
                 raise VtliveError(f"item {number} has no phone; a pause is an empty string")
             if in_words:
-                if not _cell(run.holder.get(starts[0])):
+                if not _cell(run.holder().get(starts[0])):
                     raise VtliveError(f"item {number}: its word has no {starts[0]}")
-                values = [*values, run.holder.get(starts[0]) if at == 0 else None]
-                values += [run.holder.get(key) if at == len(run.items) - 1 else None for key in ends]
+                values = [*values, run.holder().get(starts[0]) if at == 0 else None]
+                values += [run.holder().get(key) if at == len(run.items) - 1 else None for key in ends]
             yield number, list(map(_cell, values))
 
     whole = TableHeader(keys + starts + ends, HEADINGS, IGNORED) if in_words else header
     entries = table_entries(whole, rows(), declared, tier, in_words)
-    return _on_one_clock(entries, runs, outer, starts[0], starts[0] in keys) if starts and not in_words else entries
+    for level in range(in_words, len(runs[0].holders)):
+        outer = _holders_header(runs, level)
+        for key in _start_keys(outer):
+            holders = [run.holder(level) for run in runs for _ in run.items]
+            entries = _on_one_clock(entries, holders, outer, key, key in whole.cells)
+    return entries
+
+
+def _holders_header(runs: list[_Run], level: int) -> TableHeader:
+    return TableHeader(_keys(run.holder(level) for run in runs), HEADINGS, IGNORED)
+
+
+def _start_keys(header: TableHeader) -> list[str]:
+    return [header.cells[header.at[field]] for field in ("start", "offset") if field in header.at][:1]
 
 
 def _on_one_clock(
-    entries: Iterator[Entry | Declared], runs: list[_Run], outer: TableHeader, start_key: str, same_key: bool
+    entries: Iterator[Entry | Declared], holders: list[Any], outer: TableHeader, start_key: str, same_key: bool
 ) -> Iterator[Entry | Declared]:
     yield (declared := cast(Declared, next(entries)))
-    keys, holders, words = outer.fields(outer.cells), [run.holder for run in runs for _ in run.items], []
+    keys, words = outer.fields(outer.cells), []
     for _, group in groupby(cast(Iterator[Entry], entries), lambda entry: id(holders[entry.number - 1])):
         phones = list(group)
         word = holders[phones[0].number - 1]

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from vtlive.errors import VtliveError
-from vtlive.files.annotations.survey.doubts import Doubts
-from vtlive.files.annotations.survey.spellings import local_spelling
-from vtlive.files.annotations.survey.tier import MAX_LABELS, NotPhonesError, Tier, listed
+from vtlive.files.annotations.survey.doubts import Doubts, Sound
+from vtlive.files.annotations.survey.spellings import IPA_ONLY, could_be_romaji, local_spelling
+from vtlive.files.annotations.survey.tier import LETTER_TIER, MAX_LABELS, SPELLING, NotPhonesError, Tier, listed
 from vtlive.files.text import LOST_LETTERS, lost_letters
 from vtlive.phones import ALPHABETS, Phone, accent_of, parse_phone
 from vtlive.phones.alphabets import is_pause, normal_ipa, trigraphs_to_ipa
@@ -32,7 +32,7 @@ def _cluster(label: str, alphabet: str, language: str | None) -> tuple[Phone, ..
     return phones if len(label) == len(phones) == 2 and all(p.segments[0].manner == "stop" for p in phones) else ()
 
 
-def _is_vowel(phones: tuple[Phone, ...]) -> bool:
+def is_vowel(phones: tuple[Phone, ...]) -> bool:
     return any(phone.segments[0].manner == "vowel" for phone in phones)
 
 
@@ -72,16 +72,25 @@ def read_labels(
     chosen = alphabet or _likeliest(tier, written, refused, usual)
     phones = readings[chosen]
     if bad := [label for label in phones if not phones[label]]:
+        if code is None and not alphabet and not phone_map and could_be_romaji(in_order):
+            raise VtliveError(
+                f"{tier.declared.counted_in} {tier.first_seen[bad[0]]}: {listed(bad)} could be romaji. "
+                "If it is, give --language ja; or else translate such labels with --phone-map"
+            )
         raise _not_phones(tier, bad, chosen, mostly=refused[chosen] >= sum(spoken.values()) / 2)
     if alphabet or usual == chosen != "xsampa":  # a format's SAMPA may be one language's own
         return chosen, phones
 
-    # That is a guess, which must stand against its rivals. What was translated is beyond doubt, and no evidence either.
+    # That is a guess, which must stand against its rivals. What a phone map translates is no evidence.
     if chosen == "ipa" and not refused["xsampa"] and phones != readings["xsampa"]:
         raise VtliveError("its labels could be IPA or X-SAMPA; choose with --alphabet ipa or --alphabet xsampa")
-    texts = {label: "" if is_pause(text) else "·" if label in translated else text for label, text in written.items()}
-    sequence = [(texts.get(label, ""), _is_vowel(phones.get(label, ()))) for label in tier.sequence]
-    labels = [text for text in dict.fromkeys(texts.values()) if text not in ("", "·")]
+    sounds = {
+        label: Sound("·" if label in translated and text not in local else text, each[0].symbol, is_vowel(each))
+        for label, text in bare.items()
+        if (each := phones[label])[0].symbol
+    }
+    sequence = [sounds.get(label, Sound("")) for label in tier.sequence]
+    labels = list(dict.fromkeys(sound.label for label, sound in sounds.items() if label not in translated))
     doubts = Doubts(labels, sequence, code, usual, aligned)
     if doubt := doubts.of_arpabet() if chosen == "arpabet" else doubts.of_ipa_or_xsampa(chosen):
         raise VtliveError(doubt)
@@ -92,6 +101,8 @@ def _refuse_other_things(tier: Tier, spoken: dict[str, int], written: dict[str, 
     """What is no phones in any alphabet: nothing, words, an aligner's failures, or numbers."""
     if not any(tier.labels):
         raise NotPhonesError(f"every label{f' of the tier {tier.name!r}' if tier.name else ''} is empty")
+    if guessing and LETTER_TIER.search(tier.name) and not IPA_ONLY.search("".join(written.values())):
+        raise NotPhonesError(f"going by the name {tier.name[:40]!r}, {SPELLING}. If they are phones, give --alphabet")
     if len(tier.labels) > MAX_LABELS:
         raise NotPhonesError(f"it has more than {MAX_LABELS} different labels, so it holds words, not phones")
     if all(map(is_pause, written.values())) and (unknown := list(filter(_UNKNOWN_WORD.fullmatch, written.values()))):
@@ -107,11 +118,14 @@ def _likeliest(tier: Tier, written: dict[str, str], refused: dict[str, int], usu
     if usual and not refused[usual] and usual != "xsampa":  # MAUS writes ARPAbet and IPA too
         return usual
     # Most of ARPAbet is also X-SAMPA for something else, so its two-letter vowels decide, even beside a slip.
-    vowels = sum(count for label, count in tier.labels.items() if _is_vowel(_phones(written[label], "arpabet", None)))
+    vowels = sum(count for label, count in tier.labels.items() if is_vowel(_phones(written[label], "arpabet", None)))
     if vowels > refused["arpabet"]:
         return "arpabet"
     fewest = [name for name in ALPHABETS if refused[name] == min(refused.values())]
     if fewest == ["arpabet", "xsampa"] and not refused["arpabet"]:
+        letters = "".join(text for text in written.values() if not is_pause(text))
+        if not (letters.isupper() or letters.islower()):  # ARPAbet is written in one case
+            return "xsampa"
         raise VtliveError("its labels could be ARPAbet or X-SAMPA; choose with --alphabet arpabet or --alphabet xsampa")
     return fewest[0]
 

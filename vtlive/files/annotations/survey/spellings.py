@@ -14,11 +14,16 @@ class Writing(NamedTuple):
     own_labels: str = ""  # each label that means something else than in X-SAMPA, and its IPA
 
 
+IPA_ONLY = re.compile("[\u0250-\u02ff\u0370-\u03ffæðøœŋħ]")
+
 # As Open JTalk and Julius write it. A capital vowel is voiceless.
 _ROMAJI = """
     sh ɕ  ch tɕ  y j  N ɴ  cl ʔ  q ʔ  ky kʲ  gy ɡʲ  ny ɲ  hy ç  my mʲ  by bʲ  py pʲ  ry ɾʲ  ty tʲ  dy dʲ
     j dʑ  r ɾ  f ɸ  A ḁ  I i̥  U u̥  E e̥  O o̥
 """
+_CONSONANT = "(?:[kgnhmbprtd] ?y|sh|ch|ts|[kgsztdnhbpmyrwjfv]) "
+_DEVOICED = "(?:[kpsthf]|sh|ch|ts|[khp]y) [IU] (?=[kpsthfcq]|$)"  # only between voiceless sounds
+_MORAE = re.compile(rf"(?:(?:([kpstgdbznm]) (?=\1)|cl |q )?(?:(?:{_CONSONANT})?[aiueo]:? (?:N )?|{_DEVOICED}))*")
 # None is a file of no stated language. The Italian and Dutch labels are those of MBROLA's voices.
 WRITINGS = {
     None: Writing(spelled="c|q|ee|oo|oe|[aeou]y"),
@@ -42,8 +47,16 @@ def matching(pattern: str, labels: Iterable[str]) -> list[str]:
 
 
 def shows_sampa(label: str) -> bool:
-    """Whether it has something that neither ordinary spelling nor damaged IPA would."""
-    return label.isascii() and bool(re.search(r"[@{}&~=\\`\d]|._.|.[A-Z]|^[A-Z]", label))
+    """Whether it has a capital, a digit or one of SAMPA's signs."""
+    return label.isascii() and bool(re.search(r"[@{}&~=\\`\dA-Z]|._.", label))
+
+
+def could_be_romaji(in_order: list[str]) -> bool:
+    """Whether the labels, or the first 200 or so, make Japanese syllables. A pause may follow a voiceless vowel."""
+    stretches = "".join(f"{label} " if label else "\n" for label in in_order[:200]).split("\n")
+    if len(in_order) > 200:
+        stretches[-1] = re.sub("[^aiueo]*$", " ", stretches[-1], count=1).lstrip()  # the sample ends within a syllable
+    return all(map(_MORAE.fullmatch, stretches))
 
 
 def shows_xsampa(label: str) -> bool:
@@ -66,7 +79,8 @@ def local_spelling(labels: set[str], in_order: list[str], code: str | None, usua
     found = {label: table[label] for label in labels if label in table}
     if code == "ja":
         plain = all(label in found or re.fullmatch("[a-z]+:?", label) for label in labels)
-        shown = plain and ("j" not in found or bool(found.keys() - set("jrf")))  # its j alone could be the IPA's
+        # X-SAMPA writes j, r, f and N too, and its j is another sound, but one that Japanese never has before i.
+        shown = plain and ("j" not in found or bool(found.keys() - set("jrfN")) or ("j", "i") in pairwise(in_order))
     else:
         shown = bool(usual) or any(map(shows_sampa, labels)) or any(len(label) > 1 for label in found)
         shown = shown and not ("r" in found and "4" in labels)  # a file that has X-SAMPA's tap means its trill too

@@ -16,6 +16,8 @@ _PHONE_TIER = re.compile(r"(?i)phon|fon[eé]|(?<![a-z])(?:mau|seg|segments?|ipa|
 _OTHER_TIER = re.compile(
     r"(?i)word|wort|token|syll|phrase|sentence|(?<![a-z])(?:ort|ortho\w*|kan|mots?|tones?)(?![a-z])"
 )
+LETTER_TIER = re.compile(r"(?i)(?<![a-z])(?:char|character|letter|grapheme)s?$")
+SPELLING = "it times the letters of a spelling, not phones; align the sound first (--transcript, or an aligner)"
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Tier:
     labels: Counter[str] = field(default_factory=Counter)
     first_seen: dict[str, int] = field(default_factory=dict)
     sequence: list[str] = field(default_factory=list)  # the first few labels, with an empty one for a gap
-    durations: list[float] = field(default_factory=list)  # of the first few that are not pauses
+    durations: list[tuple[str, float]] = field(default_factory=list)  # of the first few that are not pauses
     whole_numbers: bool = True
     in_order: bool = True
     last_start: float = float("-inf")
@@ -41,7 +43,7 @@ class Tier:
             gap = entry.start - self.end > (entry.end - entry.start) / 4
             self.sequence += ["", entry.label] if gap else [entry.label]
         if len(self.durations) < _SAMPLE and not is_pause(entry.label):
-            self.durations.append(entry.end - entry.start)
+            self.durations.append((entry.label, entry.end - entry.start))
         self.whole_numbers = self.whole_numbers and entry.end.is_integer()
         self.in_order = self.in_order and entry.start >= self.last_start
         self.last_start, self.end = entry.start, max(self.end, entry.end)
