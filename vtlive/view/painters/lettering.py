@@ -45,8 +45,8 @@ def _runs(words: str) -> list[QGlyphRun]:
 
 
 def _has_gaps(words: str) -> bool:
-    """Where no font can shape a script, Qt draws boxes with a font that has no name."""
-    return any(0 in run.glyphIndexes() or not run.rawFont().familyName() for run in _runs(words))
+    """Where no font can shape a script, Qt draws boxes with a font that has no tables. Asking its name crashes 6.11."""
+    return any(0 in run.glyphIndexes() or not run.rawFont().fontTable("head") for run in _runs(words))
 
 
 @lru_cache(maxsize=1024)
