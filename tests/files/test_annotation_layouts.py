@@ -236,3 +236,9 @@ def test_buckeyes_own_labels(read):
     labels = ["VOCNOISE", "k", "aen", "tq", "IVER", "<EXCLUDE-name>", "{E_TRANS}"]
     text = "#\n" + "".join(f"{at / 10} 122 {label}\n" for at, label in enumerate(labels, 1))
     assert [symbol for symbol, _ in read("a.phones", text)] == ["", "k", "æ̃", "ʔ", "", "", ""]
+
+
+def test_a_spreadsheets_error_is_not_a_comment(tmp_path):
+    (tmp_path / "a.txt").write_text("0\t0.1\tm\n#REF!\t0.3\tu\n0.3\t0.4\tn\n")
+    with pytest.raises(VtliveError, match="line 2: '#REF!' is not a time"):
+        read_phones(tmp_path / "a.txt")

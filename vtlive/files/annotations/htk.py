@@ -9,6 +9,7 @@ from vtlive.files.annotations.entry import NUMBER, Declared, Entry, time_value
 from vtlive.files.text import read_lines
 
 _IN_CONTEXT = re.compile(r"[^-+]+-([^-+]+)\+.+|[^-+]+-([^-+]+)|([^-+]+)\+[^-+]+")  # l-phone+r, l-phone, phone+r
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|NUM!|REF!|VALUE!)")
 _STATE = re.compile(r"\[(\d+)\]$")
 
 
@@ -25,6 +26,8 @@ def read_htk(path: Path) -> Iterator[Entry | Declared]:
     held: Entry | None = None  # until it is known that the next line is not a later state of the same phone
     for number, line in enumerate(read_lines(path), 1):
         fields = _fields(line)
+        if fields and _SPREADSHEET_ERROR.fullmatch(fields[0]):  # which is no comment
+            raise VtliveError(f"line {number}: {fields[0]!r} is not a time")
         if not fields or fields[0].startswith(("#", ";", "\\")):  # Audacity's lines of frequencies have a backslash
             continue
         if len(fields) == 1 and fields[0].startswith(('"', ".")) and not NUMBER.fullmatch(fields[0]):
