@@ -30,10 +30,12 @@ def photograph(studio, out):
 
     studio.enter(window.client_page.new_name, "Example")
     window.client_page.notes.setPlainText("Working on r at the start of words.")
-    studio.speak(*said("hello"))
+    hello = studio.speak(*said("hello"))
     studio.until(lambda: window.client_page.meter.share > 0.5)
     print(window.minimumSizeHint())
     shot("client")
+    studio.until(lambda: hello.poll() is not None)  # or it would run into the first attempt
+    studio.qtbot.wait(1000)
     studio.step(2)
     window.target_page.lists.setCurrentRow(0)
     window.target_page.tabs[1].click()
