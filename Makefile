@@ -21,7 +21,7 @@ test: .venv/installed-for-tests
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-logo --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest tests $(if $(DATA),--data=$(DATA))
+	OMP_NUM_THREADS=1 $(BIN)/pytest tests --numprocesses=2 --dist=loadfile $(if $(DATA),--data=$(DATA))
 	tests/install/run
 
 # The main job at the lowest and at the newest versions that pyproject.toml allows. TESTS=tests adds the extras' too.
