@@ -12,6 +12,7 @@ from vtlive import FRAME_S
 from vtlive.audio.file import AUDIO_SUFFIXES
 from vtlive.batch.inputs import find_inputs, input_guard, output_names
 from vtlive.batch.runner import BatchPlan, tally
+from vtlive.checksum import checksum
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
 from vtlive.files.annotations.annotation import READERS, ReadOptions
@@ -109,15 +110,10 @@ def _summary(out: Path, results: list[Replayed]) -> str:
     return "\n".join(lines + [f"pauses: {tally(pauses)}"] * bool(pauses))
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _recipe(job: ReplayJob, kind: str) -> str:
     """A name for everything that the output depends on: the input's bytes, the model and the options."""
     settings, options = job.settings, job.settings.options
-    parts: list[object] = [FORMAT_VERSION, _digest(job.source), settings.variables_only]
+    parts: list[object] = [FORMAT_VERSION, checksum(job.source), settings.variables_only]
     if kind != "frames":
         parts.append(about_model(model_for(kind, settings.model_folder), settings.lookahead_ms))
     if job.source.suffix.lower() in READERS:
@@ -125,7 +121,7 @@ def _recipe(job: ReplayJob, kind: str) -> str:
     elif kind == "phones" and options.transcript:
         from vtlive.files.transcript import transcript_of
 
-        parts += [options.language, _digest(transcript_of(job.source, options.transcript))]
+        parts += [options.language, checksum(transcript_of(job.source, options.transcript))]
     # The letter in front keeps a spreadsheet from reading it as a number.
     return "r" + hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 

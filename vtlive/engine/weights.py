@@ -1,11 +1,12 @@
 """Noticing that a model's weights are damaged. ONNX Runtime does not: its GRU even turns NaN into numbers."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from vtlive.checksum import checksum
 
 GRAPHS = ("encoder.onnx", "decoder.onnx")
 _GRAPH, _INITIALIZER, _DATA_TYPE, _RAW_DATA, _FLOAT = 7, 5, 2, 9, 1  # from onnx.proto
@@ -16,7 +17,7 @@ _SMALLEST_LAYER = 256  # among fewer numbers, NaN may stand for a channel that t
 def checksums(folder: Path) -> dict[str, str]:
     """The SHA-256 of each file of weights."""
     paths = sorted(path for pattern in ("*.onnx", "*.safetensors") for path in folder.glob(pattern))
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+    return {path.name: checksum(path) for path in paths}
 
 
 def check_weights(folder: Path, stated: Mapping[str, str]) -> None:

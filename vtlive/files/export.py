@@ -15,7 +15,7 @@ import numpy as np
 from vtlive.engine.frames import Frames
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
-from vtlive.files.frames_file import FORMAT_VERSION, FramesFile, peek, write_frames
+from vtlive.files.frames_file import FORMAT_VERSION, about_own_npz, peek, write_frames
 from vtlive.files.output import atomic_output
 from vtlive.tract import POINTS
 
@@ -58,10 +58,10 @@ def write_csv(
         totals = ",".join(_as_text(about.get(name, "")) for name in _CSV_GAPS[:2])
         made_by = ",".join(_as_text(about.get(name, "")) for name in _CSV_ABOUT)
         for run in runs:
-            cells = {phone: _as_text(phone) for phone in set(run.phones)}
+            cells = {text: _as_text(text) for text in {*run.phones, *(() if run.gap is None else run.gap)}}
             values = _number_rows(np.hstack([run.tract_variables, run.signals]), 4)
             contours = _number_rows(run.contours.reshape(len(run), -1), 3) if points else [""] * len(run)
-            ends = [""] * len(run) if run.gap is None else [f",{totals},{_as_text(mark)}" for mark in run.gap]
+            ends = [""] * len(run) if run.gap is None else [f",{totals},{cells[mark]}" for mark in run.gap]
             rows = zip(run.time_s.tolist(), run.phones, values, contours, ends, strict=True)
             for time_s, phone, row, contour, end in rows:
                 file.write(f"{time_s:.3f},{cells[phone]},{row},{made_by}{',' if points else ''}{contour}{end}\n")
@@ -107,7 +107,7 @@ def read_about(path: Path) -> dict[str, Any]:
     """What an output says made it; nothing if it is damaged, or no output of vtlive's."""
     try:
         if path.suffix == ".npz":
-            return {} if (stored := FramesFile(path)).other_arrays else stored.about
+            return about_own_npz(path)
         if path.suffix == ".parquet":
             return json.loads(import_extra("pyarrow.parquet", "parquet").read_schema(path).metadata[b"vtlive"])
         with path.open(encoding="utf-8-sig", newline="") as file:

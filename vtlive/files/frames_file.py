@@ -198,12 +198,17 @@ class FramesFile:
                 yield Frames(first, self.articulators, contours, variables, signals, phones, None, *names, gap)
 
 
-def is_frames_file(path: Path) -> bool:
+def about_own_npz(path: Path) -> dict[str, Any]:
+    """What an npz says made it; nothing if it is damaged, or a user has added arrays."""
     try:
         file = FramesFile(path)
-        return "format_version" in file.about and not file.other_arrays
     except (VtliveError, OSError):
-        return False
+        return {}
+    return {} if file.other_arrays else file.about
+
+
+def is_frames_file(path: Path) -> bool:
+    return "format_version" in about_own_npz(path)
 
 
 def read_frames(path: Path | str) -> Frames:

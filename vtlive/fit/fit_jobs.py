@@ -11,12 +11,12 @@ from vtlive.audio.file import AUDIO_SUFFIXES
 from vtlive.batch.inputs import find_inputs, input_guard, output_names
 from vtlive.batch.progress import Progress
 from vtlive.batch.runner import BatchPlan
+from vtlive.checksum import checksum
 from vtlive.errors import VtliveError
 from vtlive.extras import import_extra
 from vtlive.files.annotations.annotation import READERS, ReadOptions
 from vtlive.files.export import read_about
 from vtlive.files.output import refuse_existing
-from vtlive.learn.provenance import checksum
 
 MODEL_NAME = "vtlive fit"
 

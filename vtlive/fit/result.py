@@ -10,6 +10,7 @@ import numpy as np
 
 from vtlive.audio.file import write_wav
 from vtlive.audio.mfcc import SAMPLE_RATE
+from vtlive.checksum import checksum
 from vtlive.engine import Frames, load_model
 from vtlive.files.frames_file import write_frames
 from vtlive.files.output import atomic_output
@@ -19,7 +20,6 @@ from vtlive.fit.original import TONE_HZ, Original
 from vtlive.fit.start import Start
 from vtlive.fit.synthesis import Resynthesis
 from vtlive.fit.target_approximation import GROUPS, HIGH, LOW, NAMES, ORDER, Targets
-from vtlive.learn.provenance import checksum
 
 FORMAT_VERSION = 1
 

@@ -9,12 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import vtlive
+from vtlive.checksum import checksum
 from vtlive.engine.model_json import Provenance
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def joint_checksum(checksums: Iterable[str]) -> str:

@@ -12,9 +12,10 @@ from typing import Concatenate, NamedTuple, ParamSpec
 
 import msgspec
 
+from vtlive.checksum import checksum
 from vtlive.engine.model_json import Provenance
 from vtlive.errors import VtliveError
-from vtlive.learn.provenance import checksum, joint_checksum, provenance
+from vtlive.learn.provenance import joint_checksum, provenance
 from vtlive.learn.teacher.blend import TABLE_FILE
 
 _PACKAGE = Path(__file__).resolve().parents[1]
